@@ -11,13 +11,13 @@ from grader.authoring.known import KnownAnswer, known_answers, nonsense_answers
 from grader.authoring.notebooks import Notebook, answer_notebook, handout_notebook, save, solved_notebook
 from grader.authoring.reference import read_reference
 from grader.authoring.release import stale_files
-from grader.batch.expected import expected_of
 from grader.course.loading import squeeze
 from grader.course.model import Assignment
 from grader.judge.job import Job, Verdict
-from grader.judge.panel import Panel
-from grader.submissions.model import Work
-from grader.submissions.reading import read_work
+from grader.judge.pool import JudgePool
+from grader.reading.expected import expected_of
+from grader.reading.model import Work
+from grader.reading.work import read_work
 from grader.texts import pick
 
 _SHORTEST_SOLUTION = 40
@@ -58,7 +58,7 @@ def as_submitted(assignment: Assignment, notebook: Notebook) -> Work:
 
 
 def grade_known_answers(
-    assignment: Assignment, panel: Panel, seeds: int, on_progress: Callable[[int, int], None]
+    assignment: Assignment, pool: JudgePool, seeds: int, on_progress: Callable[[int, int], None]
 ) -> Validation:
     known = known_answers(assignment)
     found = Validation(sum(answer.right for answer in known), sum(not answer.right for answer in known))
@@ -78,7 +78,7 @@ def grade_known_answers(
         for seed in range(seeds)
         for answer, work in works
     )
-    for done, ((answer, seed), verdict) in enumerate(panel.grade_all(jobs), 1):
+    for done, ((answer, seed), verdict) in enumerate(pool.grade_all(jobs), 1):
         if answer is _REFERENCE:
             found.reference_cpu_seconds.append(verdict.cpu_seconds)
         if problem := _misjudged(answer, verdict):

@@ -20,8 +20,8 @@ from grader.classroom.settings import Deadline, deadline_of
 from grader.course.model import Assignment
 from grader.errors import GraderError
 from grader.files import write_atomically
+from grader.reading.model import Work
 from grader.results import Result
-from grader.submissions.model import Work
 
 # nbgrader puts names unescaped into pages and unquoted into its CSV, so these become look-alikes.
 _HARMLESS = str.maketrans('<>&",', "＜＞＆＂，")

@@ -10,8 +10,8 @@ import re
 from typing import Any
 
 from grader.course.model import Assignment, HandoutCell
+from grader.reading.model import Work
 from grader.results import LevelResult, Result
-from grader.submissions.model import Work
 from grader.texts import Text, pick, say
 
 MAX_CELL_CHARACTERS = 100_000

@@ -13,7 +13,7 @@ from grader.classroom.folder import ClassFolder
 from grader.course.loading import Course
 from grader.course.model import Assignment
 from grader.errors import UsageError
-from grader.submissions.decoding import decode
+from grader.reading.decoding import decode
 
 TEMPLATE = """\
 # Deadlines. To set one, remove the # from the lines you need. Each assignment has its own [section].

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from grader.classroom.folder import ClassFolder
     from grader.classroom.grade import Grade
     from grader.course.model import Assignment
-    from grader.reports.export.gradebook import Filling
+    from grader.lms.gradebook import Filling
 
 ToOption = Annotated[
     Path,
@@ -79,11 +79,11 @@ def _write(
     folder: "ClassFolder", assignment: "Assignment", to: Path, fill: Path | None, column: str | None
 ) -> None:
     from grader.classroom.grading import final_grades
-    from grader.reports.export import write_table
-    from grader.reports.export.feedback import zip_feedback
-    from grader.reports.export.gradebook import fill_gradebook
-    from grader.submissions.people import Author
-    from grader.submissions.record import Record, Student
+    from grader.lms.feedback_zip import zip_feedback
+    from grader.lms.gradebook import fill_gradebook
+    from grader.lms.people import Author
+    from grader.lms.record import Record, Student
+    from grader.reports.table import write_table
 
     record = Record.load(folder.intake(assignment.name))
     lists: dict[str, list[str]] = defaultdict(list)

@@ -6,18 +6,18 @@ from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 
-from grader.batch.changes import change_between, rehearsal_of
-from grader.batch.run import ClassRun, Judges, class_seed
+from grader.classroom.changes import change_between, rehearsal_of
 from grader.classroom.folder import ClassFolder
+from grader.classroom.regrading import ClassRun, Judges, class_seed
 from grader.cli import summary
 from grader.cli.common import say_waiting, tell
 from grader.cli.reminders import remind
 from grader.cli.running import progress_bar
 from grader.course.model import Assignment
 from grader.errors import GraderError, UsageError
-from grader.judge.panel import Panel, available_cores
+from grader.judge.pool import JudgePool, available_cores
+from grader.lms.intake import take_in
 from grader.reports.publish import publish
-from grader.submissions.intake import take_in
 
 
 @dataclass(frozen=True)
@@ -84,8 +84,10 @@ def _open_judges(
             raise UsageError(
                 '--scheduler needs Dask. Install this project with its extra: pip install ".[cluster]"'
             )
-        from grader.batch.cluster import Cluster
+        from grader.judge.cluster import Cluster
 
         return Cluster(request.scheduler, request.assignment, confined=confined)
     size = min(jobs, request.jobs or available_cores())
-    return Panel(request.assignment, size, confined=confined, secrets=[path.resolve() for path in secrets])
+    return JudgePool(
+        request.assignment, size, confined=confined, secrets=[path.resolve() for path in secrets]
+    )

@@ -10,12 +10,12 @@ from typing import Any
 from rich.table import Column, Table
 from rich.text import Text as Styled
 
-from grader.batch.changes import Change
+from grader.classroom.changes import Change
 from grader.classroom.folder import ClassFolder
 from grader.cli.common import console, printable, tell
 from grader.course.model import Assignment
+from grader.reading.model import Unmatched
 from grader.results import Result
-from grader.submissions.model import Unmatched
 from grader.texts import pick
 
 _ROWS = 60

@@ -23,7 +23,7 @@ def validate(
     course: CourseOption = None,
 ) -> None:
     """Prove that the graders pass right answers and catch wrong ones, and that the handouts are fresh."""
-    from grader.judge.panel import available_cores
+    from grader.judge.pool import available_cores
 
     found, failed = Course.find(course), []
     if assignment:
@@ -42,11 +42,11 @@ def validate(
 
 def _validate(assignment: Assignment, seeds: int, kernel: bool, jobs: int, confined: bool) -> None:
     from grader.authoring import validation
-    from grader.judge.panel import Panel
+    from grader.judge.pool import JudgePool
 
     _refuse(list(validation.handout_problems(assignment)))
-    with progress_bar(assignment.name) as advance, Panel(assignment, jobs, confined=confined) as panel:
-        found = validation.grade_known_answers(assignment, panel, seeds, advance)
+    with progress_bar(assignment.name) as advance, JudgePool(assignment, jobs, confined=confined) as pool:
+        found = validation.grade_known_answers(assignment, pool, seeds, advance)
     _refuse(found.problems or (validation.notebook_problems(assignment, jobs) if kernel else []))
     tell(
         f"✓ {assignment.name}: {found.right} right answers pass and {found.wrong} wrong ones are caught,"

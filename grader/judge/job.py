@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass, field
 
+from grader.reading.model import Work
 from grader.results import LevelResult
-from grader.sandbox.inputs import Code
-from grader.submissions.model import Work
+from grader.runtime.inputs import Code
 from grader.texts import Text
 
 

@@ -20,9 +20,9 @@ from grader.errors import GraderError
 from grader.judge.job import Job, Verdict
 from grader.judge.plugin import Judge
 from grader.judge.session import Session
+from grader.runtime.inputs import Setup
 from grader.sandbox import framing
 from grader.sandbox.canary import prove_confinement
-from grader.sandbox.inputs import Setup
 from grader.sandbox.launching import Forks, Interpreters, Launcher
 
 _UNUSED_PLUGINS = (
@@ -38,8 +38,8 @@ def main() -> None:
     assignment: Assignment
     setup: Setup
     secrets: list[Path]
-    assignment, setup, keepers, secrets = pickle.loads(framing.receive(0))
-    launcher: Launcher = Forks(socket.socket(fileno=keepers[0])) if keepers else Interpreters()
+    assignment, setup, supervisors, secrets = pickle.loads(framing.receive(0))
+    launcher: Launcher = Forks(socket.socket(fileno=supervisors[0])) if supervisors else Interpreters()
     jobs = SimpleQueue[Job]()
     threading.Thread(target=_read_jobs, args=[jobs, launcher], daemon=True).start()
 
@@ -84,7 +84,7 @@ def _read_jobs(jobs: SimpleQueue[Job], launcher: Launcher) -> None:
         while True:
             jobs.put(pickle.loads(framing.receive(0)))
     try:
-        if isinstance(launcher, Interpreters):  # forks have their keeper for this
+        if isinstance(launcher, Interpreters):  # forks have their supervisor for this
             launcher.finish()
     finally:
         os._exit(0)

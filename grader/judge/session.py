@@ -3,14 +3,14 @@
 from dataclasses import dataclass, field, fields
 from typing import Any
 
+from grader import limits
 from grader.checkkit.student import Connection, MissingAttribute, StudentError
 from grader.course.model import Assignment, Level
 from grader.errors import GraderError
 from grader.judge import seeds
 from grader.judge.job import Job
-from grader.sandbox import limits
+from grader.runtime.inputs import Setup
 from grader.sandbox.client import Sandbox, Stopped
-from grader.sandbox.inputs import Setup
 from grader.sandbox.launching import Launcher
 
 _CAUSES = {
@@ -32,7 +32,7 @@ class Loading:
     """What became of the top-level statements."""
 
     problems: list[StudentError | Stopped] = field(default_factory=list)
-    spoilers: dict[str, StudentError | Stopped] = field(default_factory=dict)
+    undefined_by: dict[str, StudentError | Stopped] = field(default_factory=dict)
     """The problem that kept a name from being defined."""
     unwritten: list[str] = field(default_factory=list)
     uses: dict[str, list[str]] = field(default_factory=dict)
@@ -92,12 +92,12 @@ class Session:
     def _load(self, sandbox: Sandbox, statement_seconds: float, total_seconds: float) -> None:
         """Run the top-level statements. One that ends the sandbox is left out of the next attempt."""
         watchdog, step = sandbox.watchdog, None
-        hurry, start = self._loading_seconds >= total_seconds, watchdog.seconds
-        left = total_seconds if hurry else total_seconds - self._loading_seconds
+        needed_only, start = self._loading_seconds >= total_seconds, watchdog.seconds
+        left = total_seconds if needed_only else total_seconds - self._loading_seconds
         watchdog.allow(statement_seconds)
         try:
             seed = seeds.for_sandbox(self._job.seed, "loading")
-            kind, value = sandbox.ask("load", self._job.code, seed, list(self._skipped), hurry)
+            kind, value = sandbox.ask("load", self._job.code, seed, list(self._skipped), needed_only)
             if kind == "error":  # none of the student's code has run yet
                 raise GraderError(f"The sandbox could not be prepared: {value}")
             while kind == "step":
@@ -110,7 +110,7 @@ class Session:
                 watchdog.allow(statement_seconds)
                 kind, value = sandbox.listen()
             try:
-                self._take_report(sandbox, _value_of(sandbox, kind, value), hurry)
+                self._take_report(sandbox, _value_of(sandbox, kind, value), needed_only)
             except StudentError as error:  # the code broke the loader itself
                 sandbox.abandon("tampered", error.file, error.line)
             self._loading_seconds += watchdog.seconds - start
@@ -137,11 +137,11 @@ class Session:
                 loading = Loading(list(self._skipped.values()), {}, _names(unwritten), hurried=hurried)
                 loading.uses = {name: _names(uses.get(name)) for name in self._assignment.names}
                 for stop, binds in zip(self._skipped.values(), skipped, strict=False):
-                    loading.spoilers |= dict.fromkeys(_names(binds), stop)
+                    loading.undefined_by |= dict.fromkeys(_names(binds), stop)
                 for found in problems[:100]:
                     loading.problems.append(_error_of(sandbox, found))
                     for name in _names(found.get("binds")):
-                        loading.spoilers.setdefault(name, loading.problems[-1])
+                        loading.undefined_by.setdefault(name, loading.problems[-1])
                 self.loading = loading
             case _:
                 sandbox.abandon("tampered")

@@ -4,12 +4,12 @@ import re
 import unicodedata
 from dataclasses import replace
 
+from grader import limits
 from grader.checkkit.explanations import explain
 from grader.checkkit.student import Connection, StudentError
 from grader.course.model import Assignment, Level
 from grader.judge.session import Loading
 from grader.results import CheckResult, LevelResult, Outcome
-from grader.sandbox import limits
 from grader.sandbox.client import Stopped
 from grader.texts import Text, catalogue, fill, say
 
@@ -72,14 +72,14 @@ class Wording:
         seen = []
         while isinstance(problem, StudentError) and problem.kind == "NameError" and problem not in seen:
             seen.append(problem)
-            problem = self._loading.spoilers.get(problem.name, problem)
+            problem = self._loading.undefined_by.get(problem.name, problem)
         return problem.cause in ("not_attempted", "unfinished", "forbidden")
 
     def _spoiled(self, error: StudentError) -> tuple[str, StudentError | Stopped] | None:
         """The missing name behind an error, and the skipped statement that would have defined it."""
         name = error.name.split(".")[0]
         missing = error.kind == "NameError" or name in self._loading.unwritten
-        problem = self._loading.spoilers.get(name)
+        problem = self._loading.undefined_by.get(name)
         if missing and problem and problem.cause not in ("not_attempted", "unfinished"):
             return name, problem
         return None

@@ -9,9 +9,9 @@ from urllib.parse import quote
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade import Grade
 from grader.course.model import Assignment
+from grader.reading.model import Unmatched
 from grader.reports.pages import render
 from grader.results import LevelResult
-from grader.submissions.model import Unmatched
 from grader.texts import LANGUAGES, Text
 
 BANDS = 10

@@ -9,10 +9,10 @@ from grader.classroom.grade import Grade
 from grader.classroom.grading import final_grades
 from grader.course.model import Assignment
 from grader.files import write_atomically
+from grader.lms.intake import read_intake
 from grader.reports.class_report import ClassReport, report_name
-from grader.reports.export import write_table
 from grader.reports.feedback import feedback_page
-from grader.submissions.intake import read_intake
+from grader.reports.table import write_table
 from grader.texts import LANGUAGES
 
 

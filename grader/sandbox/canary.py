@@ -8,8 +8,8 @@ from pathlib import Path
 
 from grader.checkkit.student import Connection, Student
 from grader.errors import NoSandbox
+from grader.runtime.inputs import Code, Setup
 from grader.sandbox.client import Sandbox
-from grader.sandbox.inputs import Code, Setup
 from grader.sandbox.launching import Launcher
 
 _CANARY = """

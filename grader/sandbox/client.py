@@ -12,10 +12,11 @@ from typing import Any, NoReturn
 
 import psutil
 
+from grader import limits
 from grader.checkkit.runner import Reference
 from grader.errors import GraderError, NoSandbox
-from grader.sandbox import framing, limits, wire
-from grader.sandbox.inputs import Setup
+from grader.runtime.inputs import Setup
+from grader.sandbox import framing, wire
 from grader.sandbox.launching import Launcher
 from grader.sandbox.watchdog import Watchdog
 

@@ -14,8 +14,8 @@ from typing import Any
 import psutil
 
 from grader.errors import GraderError, NoSandbox
+from grader.runtime.inputs import Setup
 from grader.sandbox import framing
-from grader.sandbox.inputs import Setup
 from grader.sandbox.scratch import remove_scratch
 
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1")
@@ -49,7 +49,7 @@ class Template:
             )
         framing.send(self._control.fileno(), pickle.dumps(setup))
 
-    def new_keeper(self) -> socket.socket:
+    def new_supervisor(self) -> socket.socket:
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # the judge finds out that the template is gone
             socket.send_fds(self._control, [b"k"], [theirs.fileno()])
@@ -61,14 +61,14 @@ class Template:
 
 
 class Forks:
-    """The judge's end of a keeper. It has one sandbox at a time."""
+    """The judge's end of a supervisor. It has one sandbox at a time."""
 
-    def __init__(self, keeper: socket.socket) -> None:
-        self._keeper = keeper
+    def __init__(self, supervisor: socket.socket) -> None:
+        self._supervisor = supervisor
 
     def start(self, pipes: list[int]) -> tuple[int, Path]:
         with suppress(OSError):  # the reply says why
-            socket.send_fds(self._keeper, [b"s"], pipes)
+            socket.send_fds(self._supervisor, [b"s"], pipes)
         self._pid, scratch = self._reply()
         return self._pid, scratch
 
@@ -88,12 +88,12 @@ class Forks:
     def finish(self) -> int:
         """End the sandbox and give its exit status."""
         with suppress(OSError):
-            self._keeper.send(b"f")
+            self._supervisor.send(b"f")
         return int(self._reply())
 
     def _reply(self) -> Any:
         try:
-            reply = pickle.loads(framing.receive(self._keeper.fileno()))
+            reply = pickle.loads(framing.receive(self._supervisor.fileno()))
         except (EOFError, OSError):
             reply = GraderError("The process that makes sandboxes has died. Is the disk full?")
         if isinstance(reply, GraderError):

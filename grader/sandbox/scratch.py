@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from grader.sandbox import limits
+from grader import limits
 
 
 def scratch_bytes(scratch: Path) -> float:

@@ -1,7 +1,7 @@
 """The template imports the libraries once, and every sandbox is a fork of it.
 
 It never reads a hidden check, a reference or a submission, because a fork inherits all of its memory.
-For each judge it forks a keeper, which makes that judge's sandboxes and clears each away, even when the
+For each judge it forks a supervisor, which makes that judge's sandboxes and clears each away, even when the
 judge or the whole command is killed.
 """
 
@@ -18,8 +18,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from grader.errors import GraderError, NoSandbox
-from grader.sandbox import confinement, framing, parallelism
-from grader.sandbox.inputs import Setup
+from grader.runtime import parallelism
+from grader.runtime.inputs import Setup
+from grader.sandbox import confinement, framing
 from grader.sandbox.scratch import remove_scratch
 from grader.sandbox.worker import Worker
 
@@ -44,7 +45,7 @@ def main() -> None:
         if os.fork() == 0:
             try:
                 control.close()
-                _keep(socket.socket(fileno=judges[0]), worker, confine)
+                _supervise(socket.socket(fileno=judges[0]), worker, confine)
             finally:
                 os._exit(0)
         os.close(judges[0])
@@ -77,7 +78,7 @@ def _warm_up() -> None:
     plt.switch_backend("agg")
 
 
-def _keep(judge: socket.socket, worker: Worker, confine: Callable[[Path], None]) -> None:
+def _supervise(judge: socket.socket, worker: Worker, confine: Callable[[Path], None]) -> None:
     if sys.platform == "linux":
         confinement.libc.prctl(confinement.PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     while pipes := socket.recv_fds(judge, 1, 3)[1]:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import psutil
 
-from grader.sandbox import limits
+from grader import limits
 from grader.sandbox.launching import Launcher
 from grader.sandbox.scratch import scratch_bytes
 

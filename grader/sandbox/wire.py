@@ -10,8 +10,8 @@ from typing import Any
 import msgpack
 import numpy as np
 
+from grader import limits
 from grader.checkkit.runner import MAX_DEPTH, Reference, TooLarge
-from grader.sandbox import limits
 from grader.sandbox.framing import Malformed
 
 # Anything that msgpack lacks travels as a list that starts with one of these tags.

@@ -16,9 +16,10 @@ from typing import Any, NoReturn
 
 from grader.checkkit.forbidden import forbid
 from grader.checkkit.runner import Runner, describe
-from grader.sandbox import framing, hospitality, libraries, randomness, wire
-from grader.sandbox.inputs import Code, Setup
-from grader.sandbox.program import Program
+from grader.runtime import libraries, randomness, shims
+from grader.runtime.inputs import Code, Setup
+from grader.runtime.program import Program
+from grader.sandbox import framing, wire
 
 _exit = os._exit
 
@@ -28,7 +29,7 @@ class Worker:
         """All that is the same for every student, so that a template does it once."""
         warnings.simplefilter("ignore")
         self.setup = setup
-        hospitality.furnish()
+        shims.install()
         randomness.replace_system_entropy()
         self.program = Program(setup)
         self.runner = Runner(self.program.namespace)
@@ -65,10 +66,10 @@ class Worker:
                     "error", found | {"kind": "MemoryError"} if isinstance(error, MemoryError) else found
                 )
 
-    def load(self, code: Code, seed: int, skipped: list[int], hurry: bool) -> dict[str, Any]:
-        hospitality.lay_out(Path.cwd(), self.setup.data, code.helpers)
+    def load(self, code: Code, seed: int, skipped: list[int], needed_only: bool) -> dict[str, Any]:
+        shims.lay_out(Path.cwd(), self.setup.data, code.helpers)
         randomness.reseed(seed)
-        return self.program.load(code, skipped, hurry, lambda *step: self._reply("step", list(step)))
+        return self.program.load(code, skipped, needed_only, lambda *step: self._reply("step", list(step)))
 
     def run(self, request: bytes, new_check: tuple[int, tuple[str, ...]] | None) -> Any:
         if new_check:

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from grader.course.loading import Course
-from grader.judge.panel import available_cores
+from grader.judge.pool import available_cores
 from tests.benchmarks import grading, other_commands
 from tests.benchmarks.bench import HEADLINE, Bench, progress
 from tests.benchmarks.classes import MIX, SCRATCH_EVERY

@@ -3,10 +3,10 @@
 from statistics import median
 
 from grader.authoring.notebooks import save, solved_notebook
-from grader.batch.expected import expected_of
 from grader.judge.job import Job
-from grader.judge.panel import Panel
-from grader.submissions.reading import read_work
+from grader.judge.pool import JudgePool
+from grader.reading.expected import expected_of
+from grader.reading.work import read_work
 from tests.benchmarks.bench import HEADLINE, progress, table, verdict
 from tests.benchmarks.contenders import SEED, Peers, grader
 from tests.benchmarks.measuring import Cost, scaled
@@ -152,8 +152,8 @@ def reference(bench):
     for assignment in bench.assignments:
         notebook = save(solved_notebook(assignment), bench.new_folder() / "solved.ipynb")
         job = Job.of(read_work(notebook.parent, expected_of(assignment)), SEED)
-        with Panel(assignment, 1) as panel:
-            verdicts = [panel.grade(job) for _ in range(1 + bench.options.repeats)]
+        with JudgePool(assignment, 1) as pool:
+            verdicts = [pool.grade(job) for _ in range(1 + bench.options.repeats)]
         if round(sum(level.score for level in verdicts[-1].levels), 6) != assignment.max_score:
             raise SystemExit(f"The reference of {assignment.name} lost points. Run `grader validate`.")
         cpu, target = (

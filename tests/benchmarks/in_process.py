@@ -22,7 +22,7 @@ from checkkit.forbidden import forbid
 from checkkit.notebook import connect
 from checkkit.student import Student, StudentError
 from grader.judge import seeds
-from grader.sandbox import randomness
+from grader.runtime import randomness
 
 PLAN = json.loads(Path(os.environ["BENCHMARK_PLAN"]).read_bytes())
 SEED = PLAN["seed"]

@@ -11,8 +11,8 @@ from grader.classroom.database import SUBMISSIONS
 from grader.classroom.gradebook import GradebookWriter
 from grader.classroom.grading import final_grades
 from grader.course.model import Assignment, Check, Level, Question
+from grader.reading.model import Cell, Work
 from grader.results import CheckResult, LevelResult, Result
-from grader.submissions.model import Cell, Work
 
 
 def make_assignment(root, **points):

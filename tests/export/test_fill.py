@@ -7,9 +7,9 @@ from openpyxl.styles import Font
 
 from grader.course.model import Assignment, Question
 from grader.errors import UsageError
-from grader.reports.export.gradebook import fill_gradebook
-from grader.submissions.people import Author, Person
-from grader.submissions.record import Attempt, Student
+from grader.lms.gradebook import fill_gradebook
+from grader.lms.people import Author, Person
+from grader.lms.record import Attempt, Student
 
 TITLE = {"en": "Random forests", "zh": "随机森林"}
 FOREST = Assignment("forest", Path(), 1, TITLE, ("en",), (), (Question("why", {}, 100),), (), {}, {})

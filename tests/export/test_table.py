@@ -3,7 +3,7 @@ import csv
 from openpyxl import load_workbook
 
 from grader.classroom.grade import Grade, Part
-from grader.reports.export import write_table
+from grader.reports.table import write_table
 from grader.results import Result
 from tests.support import FOREST
 

@@ -4,7 +4,7 @@ import io
 import zipfile
 
 from grader.classroom.folder import ClassFolder
-from grader.submissions.intake import read_intake, take_in
+from grader.lms.intake import read_intake, take_in
 
 HANDOUT = ["forest.ipynb", "forest.zh.ipynb", "public_checks.py", "checkkit/runner.py", "data/rows.csv"]
 

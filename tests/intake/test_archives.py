@@ -7,8 +7,8 @@ from functools import reduce
 
 import pytest
 
-from grader.submissions.intake import take_in
-from grader.submissions.items import MB
+from grader.lms.archives import MB
+from grader.lms.intake import take_in
 from tests.intake.downloads import zipped
 
 

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from grader.errors import UsageError
-from grader.submissions.decoding import decode
-from grader.submissions.roster import read_roster
+from grader.lms.roster import read_roster
+from grader.reading.decoding import decode
 
 CLEAN = "学号,姓名\n00300001,学生甲\n00300002,学生乙\n"
 PEOPLE = [("00300001", "学生甲"), ("00300002", "学生乙")]

@@ -16,7 +16,7 @@ from grader.authoring.notebooks import handout_notebook, solve
 from grader.authoring.reference import read_reference
 from grader.authoring.validation import as_submitted
 from grader.judge.job import Job
-from grader.judge.panel import Panel, available_cores
+from grader.judge.pool import JudgePool, available_cores
 from tests.support import COURSE
 
 REQUIRED = 0.95
@@ -84,8 +84,8 @@ def passes(assignment):
     reasons = Path(__file__).with_name("survivors") / f"{assignment.name}.toml"
     explained = tomllib.loads(reasons.read_text("utf-8")) if reasons.exists() else {}
     total, survivors, faults = 0, 0, 0
-    with Panel(assignment, available_cores()) as panel:
-        for line, verdict in panel.grade_all(jobs(assignment)):
+    with JudgePool(assignment, available_cores()) as pool:
+        for line, verdict in pool.grade_all(jobs(assignment)):
             total += 1
             if verdict.error:
                 faults += 1

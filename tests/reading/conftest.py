@@ -1,6 +1,6 @@
 import pytest
 
-from grader.submissions.reading import read_work
+from grader.reading.work import read_work
 from tests.reading.samples import EXPECTED, fill
 
 

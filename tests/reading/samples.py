@@ -2,7 +2,7 @@
 
 import json
 
-from grader.submissions.reading import Expected
+from grader.reading.work import Expected
 
 STUB = 'def {0}(values):\n    """{1}"""\n    # Begin\n    raise NotImplementedError\n    # End'
 PLACEHOLDER = {"en": "*Write your answer here.*", "zh": "*请在此处作答。*"}

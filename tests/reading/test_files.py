@@ -6,8 +6,9 @@ from dataclasses import replace
 
 import pytest
 
-from grader.submissions import notebooks, reading
-from grader.submissions.model import Cell, Unreadable
+from grader.reading.documents import MAX_FILE_MB
+from grader.reading.model import Cell, Unreadable
+from grader.reading.work import MAX_FILES, read_work
 from tests.reading.samples import ANSWERS, EXPECTED, SCRIPT, cell, fill, notebook, saved, stripped
 
 CHINESE = notebook("zh")
@@ -129,14 +130,14 @@ def test_what_cannot_be_graded_says_why(read, files, says):
 
 def test_a_file_past_the_limit_is_not_read(read, tmp_path):
     with (tmp_path / "a.ipynb").open("wb") as file:
-        file.truncate(notebooks.MAX_FILE_MB * 10**6 + 1)
+        file.truncate(MAX_FILE_MB * 10**6 + 1)
     with pytest.raises(Unreadable, match="larger than 200 MB"):
         read({})
 
 
 def test_too_many_files(read):
     with pytest.raises(Unreadable, match="more than 2000 files"):
-        read({f"{number}.csv": "" for number in range(reading.MAX_FILES + 1)})
+        read({f"{number}.csv": "" for number in range(MAX_FILES + 1)})
 
 
 def test_links_and_special_files_are_never_opened(read, tmp_path, tmp_path_factory):
@@ -166,8 +167,8 @@ def test_a_helper_that_another_assignment_gives_is_not_work_on_this_one(tmp_path
     others = {"merging": ("merge", "a"), "sorting": ("merge", "split")}
     expected = replace(EXPECTED, names=("mean", "median", "mode"), others=others)
     with pytest.raises(Unreadable, match="belongs to the assignment sorting"):
-        reading.read_work(fill(tmp_path, {"a.py": SCRIPT + "def merge(): 1\ndef split(): 1"}), expected)
-    assert reading.read_work(fill(tmp_path, {"a.py": SCRIPT + "def merge(): 1"}), expected).file == "a.py"
+        read_work(fill(tmp_path, {"a.py": SCRIPT + "def merge(): 1\ndef split(): 1"}), expected)
+    assert read_work(fill(tmp_path, {"a.py": SCRIPT + "def merge(): 1"}), expected).file == "a.py"
 
 
 def test_a_cell_that_colab_commented_out_is_code(read):

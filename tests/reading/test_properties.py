@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from grader.submissions.model import Unreadable
-from grader.submissions.reading import read_work
+from grader.reading.model import Unreadable
+from grader.reading.work import read_work
 from tests.reading.samples import ANSWERS, EXPECTED, SCRIPT, cell, fill, notebook, saved, stripped
 
 seeded = settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -8,10 +8,10 @@ import pytest
 from grader.classroom import grading
 from grader.classroom.database import Mark
 from grader.classroom.folder import ClassFolder
+from grader.reading.model import Intake, Unmatched
 from grader.reports import publish as publishing
 from grader.reports.publish import publish
 from grader.results import Result
-from grader.submissions.model import Intake, Unmatched
 from tests.reports.sample_class import Page, assignment_in, both, failure, graded
 
 NASTY = "<script>alert(1)</script>`<img src=x>`{{ 7 * 7 }}\x1b[2J\u202e\x00"

@@ -2,7 +2,7 @@
 
 from grader.course.loading import Course
 from grader.course.model import Assignment
-from grader.submissions.reading import Expected
+from grader.reading.work import Expected
 
 
 def expected_of(assignment: Assignment) -> Expected:

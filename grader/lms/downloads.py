@@ -6,13 +6,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime
 
+from grader.classroom.timestamps import TIMESTAMP, parse_timestamp
+from grader.lms.archives import MAX_DEPTH, MAX_FILE, MB, Item, Tree
+from grader.lms.layouts import Claim, recognise
+from grader.lms.people import Author, Roster
+from grader.reading.model import Unreadable
 from grader.texts import Text, say
-
-from .items import MAX_DEPTH, MAX_FILE, MB, Item, Tree
-from .layouts import Claim, recognise
-from .model import Unreadable
-from .people import Author, Roster
-from .timestamps import TIMESTAMP, parse_timestamp
 
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,2})?[0-9]{6,}(?:X(?![A-Za-z]))?")
 # Words that people put in a file's name and that are nobody's name.

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import grader
 from grader.course.model import Assignment, files_under
-from grader.submissions.notebooks import MAX_FILE_MB
+from grader.reading.documents import MAX_FILE_MB
 
-_ENGINE = ("checkkit", "sandbox", "judge", "submissions", "texts")
+_ENGINE = ("checkkit", "sandbox", "runtime", "judge", "reading", "texts")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 
 

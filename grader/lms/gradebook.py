@@ -7,13 +7,12 @@ from pathlib import Path
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.files import write_atomically
-from grader.submissions.people import Roster
-from grader.submissions.record import Student
-from grader.submissions.register import rows_of
-from grader.submissions.roster import Table, find_tables
-from grader.submissions.sheets import Changes, Workbook, open_book
-
-from .columns import Column, choose_column
+from grader.lms.columns import Column, choose_column
+from grader.lms.matching import rows_of
+from grader.lms.people import Roster
+from grader.lms.record import Student
+from grader.lms.roster import Table, find_tables
+from grader.lms.sheets import Changes, Workbook, open_book
 
 
 @dataclass

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from grader.errors import UsageError
-
-from .people import Person, differ
-from .sheets import open_book
+from grader.lms.people import Person, differ
+from grader.lms.sheets import open_book
 
 # What each kind of column is called, as `plain` spells it. Ids come in the order that they are trusted in.
 _IDS = {

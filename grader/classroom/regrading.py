@@ -6,24 +6,24 @@ from contextlib import AbstractContextManager, ExitStack
 from dataclasses import replace
 from typing import NamedTuple, Protocol, TypeVar
 
-from grader.batch import fingerprints
-from grader.batch.expected import expected_of
 from grader.classroom.folder import ClassFolder
 from grader.classroom.gradebook import GradebookWriter
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.files import write_atomically
+from grader.judge import fingerprints
 from grader.judge.job import Job, Verdict
+from grader.reading.expected import expected_of
+from grader.reading.model import Submission, Unreadable, Work
+from grader.reading.work import read_work
 from grader.results import Result
-from grader.submissions.model import Submission, Unreadable, Work
-from grader.submissions.reading import read_work
 from grader.texts import say
 
 Key = TypeVar("Key")
 
 
 class Judges(Protocol):
-    """A Panel on this machine, or a cluster of them."""
+    """A JudgePool on this machine, or a cluster of them."""
 
     def grade_all(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Verdict]]: ...
 

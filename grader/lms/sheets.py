@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.errors import UsageError
-
-from .decoding import decode_with_encoding
+from grader.reading.decoding import decode_with_encoding
 
 MAX_BYTES = 50 << 20
 """Of a sheet's file, unpacked."""

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.submissions.model import Unreadable, Work
-from grader.submissions.notebooks import MAX_CODE_MB, MAX_FILE_MB, Document, read_document
-from grader.submissions.written import Landmarks, essence, find_written
+from grader.reading.documents import MAX_CODE_MB, MAX_FILE_MB, Document, read_document
+from grader.reading.model import Unreadable, Work
+from grader.reading.written import Landmarks, essence, find_written
 from grader.texts import Text, say
 
 MAX_FILES = 2000

@@ -1,4 +1,4 @@
-"""Judges on a Dask cluster. Each worker gets the assignment's files and runs its own confined Panel."""
+"""Judges on a Dask cluster. Each worker gets the assignment's files and runs its own confined JudgePool."""
 
 import tempfile
 import uuid
@@ -10,20 +10,20 @@ from typing import Any, Self, TypeVar
 
 from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
 
-from grader.batch.fingerprints import of_engine
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
 from grader.errors import GraderError, UsageError
 from grader.files import write_atomically
+from grader.judge.fingerprints import of_engine
 from grader.judge.job import Job, Verdict
-from grader.judge.panel import Panel
+from grader.judge.pool import JudgePool
 
 Key = TypeVar("Key")
 _CONNECT_SECONDS = 10
 _WORKER_SECONDS = 120
 
 
-class _PanelOnWorker(WorkerPlugin):
+class _PoolOnWorker(WorkerPlugin):
     """Dask also sets it up on workers that join or restart during the run."""
 
     def __init__(self, assignment: Assignment, confined: bool) -> None:
@@ -43,8 +43,8 @@ class _PanelOnWorker(WorkerPlugin):
         for name, content in self.files.items():
             write_atomically(root / name, content)
         assignment = Course(root).assignment(self.assignment)
-        self.panel = self.stack.enter_context(
-            Panel(assignment, worker.state.nthreads, confined=self.confined)
+        self.pool = self.stack.enter_context(
+            JudgePool(assignment, worker.state.nthreads, confined=self.confined)
         )
 
     def teardown(self, worker: Any) -> None:
@@ -53,12 +53,12 @@ class _PanelOnWorker(WorkerPlugin):
 
 def _grade(plugin: str, job: Job) -> Verdict:
     on_worker: Any = get_worker().plugins[plugin]
-    return on_worker.panel.grade(job)
+    return on_worker.pool.grade(job)
 
 
 class Cluster:
     def __init__(self, address: str, assignment: Assignment, *, confined: bool) -> None:
-        self._plugin = _PanelOnWorker(assignment, confined)
+        self._plugin = _PoolOnWorker(assignment, confined)
         try:
             self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
             self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)

@@ -15,11 +15,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
+from grader.reading.decoding import decode
+from grader.reading.documents import MAX_FILE_MB
+from grader.reading.model import Unreadable
 from grader.texts import Text, say
-
-from .decoding import decode
-from .model import Unreadable
-from .notebooks import MAX_FILE_MB
 
 MB = 1 << 20
 MAX_FILE = MAX_FILE_MB * MB

@@ -4,7 +4,7 @@ import re
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
-from .decoding import decode
+from grader.reading.decoding import decode
 
 TIMESTAMP = "timestamp.txt"
 

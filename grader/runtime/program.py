@@ -12,9 +12,9 @@ from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
 from grader.checkkit.runner import describe
-from grader.sandbox.hospitality import tidy_up
-from grader.sandbox.inputs import SETUP_FILE, Code, Setup
-from grader.sandbox.statements import Statement, is_unwritten, statements_of, unwritten_parts
+from grader.runtime.inputs import SETUP_FILE, Code, Setup
+from grader.runtime.shims import tidy_up
+from grader.runtime.statements import Statement, is_unwritten, statements_of, unwritten_parts
 
 _STUB, _LIBRARY, _OWN = range(3)
 _LAZY_ANNOTATIONS = __future__.annotations.compiler_flag  # one that names a missing import costs nothing
@@ -44,7 +44,7 @@ class Program:
         return frame.f_code.co_filename.startswith(("<cell ", str(self.scratch)))
 
     def load(
-        self, code: Code, skipped: list[int], hurry: bool, announce: Callable[[int, int, int], None]
+        self, code: Code, skipped: list[int], needed_only: bool, announce: Callable[[int, int, int], None]
     ) -> dict[str, Any]:
         """Run the code, announcing each step's number, cell and line, and report what went wrong."""
         self.scratch, sys.modules["__main__"] = Path.cwd(), self.module
@@ -58,7 +58,7 @@ class Program:
         chosen: dict[str, tuple[int, Any]] = {}
         tools: dict[str, Any] = {}
         needed = _reach(steps, [*self.names, "*"])
-        for number in self._steps_to_run(steps, needed if hurry else None):
+        for number in self._steps_to_run(steps, needed if needed_only else None):
             step = steps[number]
             stub = self._is_stub(step.statement)
             if number in skipped or (

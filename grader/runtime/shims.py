@@ -70,7 +70,7 @@ def _print_unless_unseen(*values: Any, file: Any = None, **options: Any) -> None
         _print(*values, file=file, **options)
 
 
-def furnish() -> None:
+def install() -> None:
     prompts = itertools.count()
 
     def answer(_prompt: object = "") -> str:

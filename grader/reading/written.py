@@ -4,8 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from grader.submissions.model import Cell
-from grader.submissions.notebooks import Document
+from grader.reading.documents import Document
+from grader.reading.model import Cell
 
 _QUESTION = "question-"
 _LANDMARK_LENGTH = 4

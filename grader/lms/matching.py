@@ -3,11 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from grader.lms.layouts import Claim
+from grader.lms.people import INTERNAL, Author, Person, Roster, differ
+from grader.lms.record import Record, Student, folded, folder_name
 from grader.texts import Text, say
-
-from .layouts import Claim
-from .people import INTERNAL, Author, Person, Roster, differ
-from .record import Record, Student, folded, folder_name
 
 
 class Register:

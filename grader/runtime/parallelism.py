@@ -15,7 +15,7 @@ from typing import Any
 import joblib
 from joblib._parallel_backends import FallbackToBackend, MultiprocessingBackend, SequentialBackend
 
-from grader.sandbox import limits
+from grader import limits
 
 _MAX_PID = 1 << 22
 _SemLock: Any = _multiprocessing.SemLock

@@ -9,13 +9,12 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
+from grader.classroom.timestamps import TIMESTAMP, format_timestamp
+from grader.lms.archives import MAX_BYTES, MAX_DEPTH, MAX_FILE, MAX_FILES, MB, Item, Tree
+from grader.lms.layouts import Claim, shared_start
+from grader.lms.record import Attempt
+from grader.reading.model import Unreadable
 from grader.texts import Text, say
-
-from .items import MAX_BYTES, MAX_DEPTH, MAX_FILE, MAX_FILES, MB, Item, Tree
-from .layouts import Claim, shared_start
-from .model import Unreadable
-from .record import Attempt
-from .timestamps import TIMESTAMP, format_timestamp
 
 
 @dataclass

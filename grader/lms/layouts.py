@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import takewhile
 
-from .items import Item
-from .people import Author
+from grader.lms.archives import Item
+from grader.lms.people import Author
 
 
 @dataclass

@@ -9,9 +9,8 @@ from pathlib import Path
 
 from grader.errors import GraderError
 from grader.files import write_atomically
+from grader.lms.people import Author, Person
 from grader.texts import Text
-
-from .people import Author, Person
 
 FORMAT_VERSION = 1
 

@@ -5,8 +5,8 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from grader.submissions.decoding import decode
-from grader.submissions.model import Cell, Unreadable
+from grader.reading.decoding import decode
+from grader.reading.model import Cell, Unreadable
 from grader.texts import say
 
 MAX_FILE_MB = 200

@@ -1,4 +1,4 @@
-"""The engine's public entry: a panel of judge processes that share one template."""
+"""The engine's public entry: a pool of judge processes that share one template."""
 
 import os
 import pickle
@@ -14,8 +14,8 @@ from typing import Any, Self, TypeVar
 from grader.course.model import Assignment
 from grader.errors import GraderError
 from grader.judge.job import Job, Verdict
+from grader.runtime.inputs import Setup
 from grader.sandbox import framing
-from grader.sandbox.inputs import Setup
 from grader.sandbox.launching import ONE_THREAD, Template
 
 Key = TypeVar("Key")
@@ -25,7 +25,7 @@ def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
-class Panel:
+class JudgePool:
     """Starts at once, in the background. `secrets` are paths that the canary must fail to read."""
 
     def __init__(
@@ -103,20 +103,20 @@ class Panel:
             raise self._failure
 
     def _start_judge(self) -> subprocess.Popen[bytes]:
-        keepers = [self._template.new_keeper().detach()] if self._template else []
+        supervisors = [self._template.new_supervisor().detach()] if self._template else []
         judge = subprocess.Popen(
             [sys.executable, "-P", "-m", "grader.judge.server"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            pass_fds=keepers,
+            pass_fds=supervisors,
             env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
             start_new_session=True,
         )
-        for keeper in keepers:
-            os.close(keeper)
+        for supervisor in supervisors:
+            os.close(supervisor)
         self._judges.append(judge)
         assert judge.stdin
-        introduction = pickle.dumps((self._assignment, self._setup, keepers, self._secrets))
+        introduction = pickle.dumps((self._assignment, self._setup, supervisors, self._secrets))
         with suppress(OSError):
             framing.send(judge.stdin.fileno(), introduction)
         return judge

@@ -14,18 +14,17 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from grader.classroom.timestamps import TIMESTAMP, format_timestamp, parse_timestamp
 from grader.errors import UsageError
+from grader.lms.archives import Item, Tree, on_disk
+from grader.lms.attempts import Delivery, deliveries, is_older, listing, unpack
+from grader.lms.downloads import Sorter
+from grader.lms.matching import Register
+from grader.lms.people import Author
+from grader.lms.record import Attempt, Record, Student
+from grader.lms.roster import read_roster
+from grader.reading.model import Intake, Submission, Unmatched
 from grader.texts import Text, say
-
-from .attempts import Delivery, deliveries, is_older, listing, unpack
-from .items import Item, Tree, on_disk
-from .model import Intake, Submission, Unmatched
-from .people import Author
-from .record import Attempt, Record, Student
-from .register import Register
-from .roster import read_roster
-from .sorting import Sorter
-from .timestamps import TIMESTAMP, format_timestamp, parse_timestamp
 
 
 def take_in(

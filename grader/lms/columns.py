@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from grader.course.model import Assignment
 from grader.errors import UsageError
-from grader.submissions.roster import Table, plain
+from grader.lms.roster import Table, plain
 
 _AMOUNT = r"(\d[\d.,]*)"
 # How each LMS heads a column of grades.

@@ -1,0 +1,1 @@
+"""Other systems' files: downloads, rosters, gradebooks and feedback for upload."""

@@ -1,0 +1,1 @@
+"""What runs inside the sandbox: cells, statements, magics and their output."""

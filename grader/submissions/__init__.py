@@ -1,1 +1,0 @@
-"""From what the instructor was given to each student's code."""
