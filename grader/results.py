@@ -1,13 +1,9 @@
-"""What the checks found in one submission, and its JSON form."""
+"""What the checks found in one submission."""
 
-import json
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
-from grader.errors import GraderError
 from grader.texts import Text, pick
-
-FORMAT_VERSION = 1
 
 Status = Literal["graded", "unreadable", "missing", "grader_error"]
 Outcome = Literal["passed", "failed", "not_attempted", "timeout", "crashed"]
@@ -65,19 +61,17 @@ class LevelResult:
 @dataclass
 class Result:
     assignment: str
-    student: str
     status: Status
     max_score: float
     """Automatic points only, like `score`."""
-    name: str = ""
     language: str = "en"
     file: str = ""
-    """The graded file, within the student's folder under submitted/."""
-    submitted_at: str | None = None
-    """ISO 8601. It has no offset where the download gave a time without a zone."""
+    """The graded file, among those that were handed in."""
     levels: list[LevelResult] = field(default_factory=list)
     written: dict[str, str] = field(default_factory=dict)
     """The answer to each written question that was answered."""
+    code: dict[str, str] = field(default_factory=dict)
+    """A digest of the code behind each level."""
     problem: Text = field(default_factory=dict)
     """Why there is no score. The student may see it."""
     details: str = ""
@@ -85,26 +79,15 @@ class Result:
     notes: list[Text] = field(default_factory=list)
     """What was skipped or chosen on the way, at no cost in itself."""
     sandboxed: bool = True
-    fingerprint: str = ""
-    """A digest of everything that the score depends on."""
 
     @property
     def score(self) -> float | None:
         return round(sum(level.score for level in self.levels), 6) if self.status == "graded" else None
 
-    def to_json(self) -> str:
-        stored = {"format": FORMAT_VERSION, "score": self.score, **vars(self)}
-        return json.dumps(stored, default=vars, ensure_ascii=False)
-
-    @classmethod
-    def from_json(cls, text: str) -> "Result":
-        stored: dict[str, Any] = json.loads(text)
-        if (version := stored.pop("format")) > FORMAT_VERSION:
-            raise GraderError(
-                f"This class folder holds results of format {version}. Upgrade grader to read it."
-            )
-        del stored["score"]
-        for level in stored["levels"]:
-            level["checks"] = [CheckResult(**check) for check in level["checks"]]
-        stored["levels"] = [LevelResult(**level) for level in stored["levels"]]
-        return cls(**stored)
+    @property
+    def is_attempt(self) -> bool:
+        """False for what cannot be read, and for files that hold nothing of this assignment."""
+        if self.status != "graded":
+            return self.status == "grader_error"
+        mistakes = {check.mistake for level in self.levels for check in level.checks}
+        return bool(self.written) or mistakes != {"undefined"}

@@ -37,3 +37,8 @@ def fill(template: Text, /, **values: object) -> Text:
 def pick(text: Text, language: str) -> str:
     """An instructor's own assignment may have one language only."""
     return text.get(language) or next(iter(text.values()), "")
+
+
+def number(points: float) -> str:
+    """Points as people read them: at most two decimals, and never an exponent."""
+    return f"{points:z.2f}".rstrip("0").rstrip(".")
