@@ -1,11 +1,12 @@
 """Grading one submission's files. Nothing is stored."""
 
+import os
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from secrets import randbits
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from grader.course.model import Assignment
 from grader.errors import UsageError
@@ -15,15 +16,31 @@ from grader.judge.pool import JudgePool, available_cores
 from grader.reading.expected import expected_of
 from grader.reading.level_code import code_by_level
 from grader.reading.model import Unreadable, Work
-from grader.reading.work import read_work
+from grader.reading.work import listed, read_versions
 from grader.results import Result
 from grader.texts import say
 
+if TYPE_CHECKING:
+    from grader.judge.cluster import Cluster
+
 Key = TypeVar("Key")
+Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass
+class _Pending:
+    """A submission's versions, and the verdicts that have come, by position."""
+
+    versions: list[Work]
+    verdicts: dict[int, Verdict] = field(default_factory=dict)
 
 
 class Judges:
-    """Warm judges for one assignment. `secrets` are paths that student code is proved unable to read."""
+    """Warm judges for one assignment, which any number of threads may share.
+
+    `secrets` are paths that student code is proved unable to read. `scheduler` is the address of a Dask
+    cluster to grade on.
+    """
 
     def __init__(
         self,
@@ -34,49 +51,111 @@ class Judges:
         secrets: Iterable[Path] = (),
         scheduler: str | None = None,
     ) -> None:
-        self._assignment, self._confined, self._stack = assignment, confined, ExitStack()
-        self._pool: Any
-        if not scheduler:
-            pool: Any = JudgePool(assignment, jobs or available_cores(), confined=confined, secrets=secrets)
-        elif find_spec("distributed"):
-            from grader.judge.cluster import Cluster
-
-            pool = Cluster(scheduler, assignment, confined=confined)
-        else:
-            raise UsageError(
-                '--scheduler needs Dask. Install this project with its extra: pip install ".[cluster]"'
-            )
-        self._pool = self._stack.enter_context(pool)
+        self.assignment = assignment
+        self.seed = randbits(128)
+        """The default. A fixed one would let anyone who has the course work out the hidden inputs."""
         self._expected = expected_of(assignment)
+        self._confined = confined
+        self._pool: JudgePool | Cluster
+        if scheduler:
+            self._pool = _cluster(scheduler, assignment, confined)
+        else:
+            self._pool = JudgePool(assignment, jobs or available_cores(), confined=confined, secrets=secrets)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._stack.close()
+        self.close()
 
-    def grade_all(self, folders: Iterable[tuple[Key, Path]], *, seed: int) -> Iterator[tuple[Key, Result]]:
-        """Results as they come."""
-        blank = Result(self._assignment.name, "graded", self._assignment.max_score, sandboxed=self._confined)
+    def close(self) -> None:
+        """End every process. A thread that is still grading gets a GraderError."""
+        self._pool.close()
+
+    def grade(self, files: Files, *, seed: int | None = None, levels: Iterable[str] | None = None) -> Result:
+        """Grade a file, several files or a folder. With `levels`, only those are run and scored."""
+        chosen = self._chosen(levels)
+        try:
+            versions = read_versions(_paths(files), self._expected)
+        except Unreadable as error:
+            return self._unreadable(error)
+        jobs = [Job.of(work, self.seed if seed is None else seed, levels=chosen) for work in versions]
+        result = self._best(versions, [self._pool.grade(job) for job in jobs])
+        points = sum(level.points for level in self.assignment.levels if chosen is None or level.id in chosen)
+        return replace(result, max_score=round(points, 6))
+
+    def grade_all(
+        self, folders: Iterable[tuple[Key, Path]], *, seed: int | None = None
+    ) -> Iterator[tuple[Key, Result]]:
+        """Grade many folders at once. Each result comes with its folder's key, as soon as it is ready."""
         unreadable = []
 
-        def jobs() -> Iterator[tuple[tuple[Key, Work], Job]]:
+        def jobs() -> Iterator[tuple[tuple[Key, _Pending, int], Job]]:
             for key, folder in folders:
                 try:
-                    work = read_work(folder, self._expected)
+                    pending = _Pending(read_versions(Path(folder), self._expected))
                 except Unreadable as error:
-                    unreadable.append((key, replace(blank, status="unreadable", problem=error.reason)))
-                else:
-                    yield (key, work), Job.of(work, seed)
+                    unreadable.append((key, self._unreadable(error)))
+                    continue
+                for position, work in enumerate(pending.versions):
+                    yield (key, pending, position), Job.of(work, self.seed if seed is None else seed)
 
-        for (key, work), verdict in self._pool.grade_all(jobs()):
-            yield key, self._result(blank, work, verdict)
+        for (key, pending, position), verdict in self._pool.grade_all(jobs()):
+            pending.verdicts[position] = verdict
+            if len(pending.verdicts) == len(pending.versions):
+                verdicts = [pending.verdicts[n] for n in range(len(pending.versions))]
+                yield key, self._best(pending.versions, verdicts)
         yield from unreadable
 
-    def _result(self, blank: Result, work: Work, verdict: Verdict) -> Result:
-        code = {level: digest_of(source) for level, source in code_by_level(self._assignment, work).items()}
-        result = replace(blank, language=work.language, file=work.file, written=work.written, code=code)
+    def _chosen(self, levels: Iterable[str] | None) -> tuple[str, ...] | None:
+        if levels is None:
+            return None
+        chosen = (levels,) if isinstance(levels, str) else tuple(levels)
+        known = [level.id for level in self.assignment.levels]
+        if not chosen or not set(chosen) <= set(known):
+            raise UsageError(f"Choose levels of {self.assignment.name} from: {', '.join(known)}.")
+        return chosen
+
+    def _blank(self) -> Result:
+        return Result(self.assignment.name, "graded", self.assignment.max_score, sandboxed=self._confined)
+
+    def _unreadable(self, error: Unreadable) -> Result:
+        return replace(self._blank(), status="unreadable", problem=error.reason)
+
+    def _best(self, versions: list[Work], verdicts: list[Verdict]) -> Result:
+        """Among equals, the version with the most work. One that broke the grader may have been the best."""
+        results = list(map(self._result, versions, verdicts))
+        best = max(results, key=lambda result: float("inf") if result.score is None else result.score)
+        if others := [result.file for result in results if result is not best]:
+            best.notes.append(say("reading.best_version", file=best.file, others=listed(others)))
+        return best
+
+    def _result(self, work: Work, verdict: Verdict) -> Result:
+        code = {level: digest_of(source) for level, source in code_by_level(self.assignment, work).items()}
+        result = replace(self._blank(), language=work.language, file=work.file, rivals=work.rivals)
+        result.written, result.code = work.written, code
         if verdict.error:
             problem = say("judge.grader_error")
             return replace(result, status="grader_error", problem=problem, details=verdict.error)
         return replace(result, levels=verdict.levels, notes=work.notes + verdict.notes)
+
+
+def _cluster(address: str, assignment: Assignment, confined: bool) -> "Cluster":
+    if not find_spec("distributed"):
+        raise UsageError(
+            '--scheduler needs Dask. Install this project with its extra: pip install ".[cluster]"'
+        )
+    from grader.judge.cluster import Cluster
+
+    return Cluster(address, assignment, confined=confined)
+
+
+def _paths(files: Files) -> Path | list[Path]:
+    """A folder, or a list of files."""
+    paths = [Path(files)] if isinstance(files, str | os.PathLike) else list(map(Path, files))
+    if len(paths) == 1 and paths[0].is_dir():
+        return paths[0]
+    for path in paths:
+        if not path.is_file():
+            raise UsageError(f"{path} is not a file. Give one folder, or one or more files.")
+    return paths

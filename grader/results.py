@@ -9,6 +9,16 @@ Status = Literal["graded", "unreadable", "missing", "grader_error"]
 Outcome = Literal["passed", "failed", "not_attempted", "timeout", "crashed"]
 
 
+@dataclass(frozen=True)
+class Place:
+    """A line of the student's code."""
+
+    file: str
+    cell: int
+    """The position among all the notebook's cells, from 1. It is 0 in a .py file."""
+    line: int
+
+
 @dataclass
 class CheckResult:
     id: str
@@ -22,6 +32,8 @@ class CheckResult:
     call: str = ""
     expected: str = ""
     actual: str = ""
+    place: Place | None = None
+    """Where the code raised or was stopped. A wrong value has no place."""
 
     @property
     def score(self) -> float:
@@ -79,6 +91,8 @@ class Result:
     notes: list[Text] = field(default_factory=list)
     """What was skipped or chosen on the way, at no cost in itself."""
     sandboxed: bool = True
+    rivals: list[str] = field(default_factory=list)
+    """The other files that hold different answers to this assignment."""
 
     @property
     def score(self) -> float | None:

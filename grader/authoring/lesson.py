@@ -7,9 +7,9 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from grader.authoring.percent import read_cells
-from grader.authoring.reference import Reference
-from grader.course.loading import line_of, read_source
+from grader.authoring.reference import ReferenceSolution
 from grader.course.model import Assignment
+from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
 
 _PLACE = re.compile(r"<!--\s*(\w+)(?::\s*(\S+))?\s*-->\s*")
@@ -29,7 +29,7 @@ class LessonCell(NamedTuple):
         return self.id.partition("-")[2]
 
 
-def read_lesson(assignment: Assignment, reference: Reference, language: str) -> list[LessonCell]:
+def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: str) -> list[LessonCell]:
     path = assignment.folder / f"lesson.{language}.md"
     required = {"setup": _setup(assignment, reference, language)}
     required |= {f"answer-{name}": source for name, source in reference.answers.items()}
@@ -70,7 +70,7 @@ def check_same_cells(assignment: Assignment, lessons: dict[str, list[LessonCell]
             raise AuthoringError.at(path, line_of(path, odd.replace("-", ": ")), problem)
 
 
-def _setup(assignment: Assignment, reference: Reference, language: str) -> str:
+def _setup(assignment: Assignment, reference: ReferenceSolution, language: str) -> str:
     kit = "from checkkit import check, use_language"
     return f'{reference.setup}\n\n{kit}\n\nuse_language("{language}")'.lstrip()
 

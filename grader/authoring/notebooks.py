@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from grader.authoring.known import KnownAnswer
-from grader.authoring.reference import Reference, read_reference
+from grader.authoring.reference import ReferenceSolution, read_reference
 from grader.course.model import Assignment
 from grader.files import write_atomically
 
@@ -16,7 +16,7 @@ def handout_notebook(assignment: Assignment, language: str | None = None) -> Not
     return load(assignment.handout / assignment.notebook_name(language or assignment.languages[0]))
 
 
-def solve(notebook: Notebook, reference: Reference) -> Notebook:
+def solve(notebook: Notebook, reference: ReferenceSolution) -> Notebook:
     """Fill in each answer cell. The reference's own helpers go into the first."""
     helpers, cells = reference.private, []
     for cell in notebook["cells"]:

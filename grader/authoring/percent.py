@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from grader.course.loading import parse_source, read_source
+from grader.course.sources import parse_source, read_source
 
 _MARKER = re.compile(r"^# %%(.*)\n?", re.MULTILINE)
 

@@ -3,15 +3,15 @@
 import ast
 from dataclasses import dataclass
 
-from grader.course.loading import line_of, parse_source, read_source
 from grader.course.model import Assignment
+from grader.course.sources import line_of, parse_source, read_source
 from grader.errors import AuthoringError
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
 
 
 @dataclass(frozen=True)
-class Reference:
+class ReferenceSolution:
     setup: str
     private: str
     """The reference's own helpers."""
@@ -20,7 +20,7 @@ class Reference:
     """The first line and the text of each part that is cut."""
 
 
-def read_reference(assignment: Assignment, source: str | None = None) -> Reference:
+def read_reference(assignment: Assignment, source: str | None = None) -> ReferenceSolution:
     """`source` stands in for the file, as a mutant of it does."""
     path = assignment.folder / "reference.py"
     module = parse_source(path) if source is None else ast.parse(source)
@@ -55,7 +55,7 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
         settings = assignment.folder / "assignment.toml"
         problem = f"reference.py defines no {missing[0]}."
         raise AuthoringError.at(settings, line_of(settings, f'"{missing[0]}"'), problem)
-    return Reference("\n".join(setup).strip("\n"), "\n".join(private).strip("\n"), answers, solutions)
+    return ReferenceSolution("\n".join(setup).strip("\n"), "\n".join(private).strip("\n"), answers, solutions)
 
 
 def _solutions(assignment: Assignment, lines: list[str]) -> list[tuple[int, str]]:

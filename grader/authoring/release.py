@@ -7,12 +7,14 @@ from pathlib import Path
 import nbformat
 
 from grader import checkkit
+from grader.authoring.reference import BEGIN
 from grader.authoring.stubs import stub_notebooks
 from grader.authoring.translation import missing_messages
-from grader.course.loading import parse_source, squeeze
+from grader.course.loading import squeeze
 from grader.course.model import PUBLIC_CHECKS, Assignment, HandoutCell, interface_of
+from grader.course.sources import parse_source
 from grader.errors import AuthoringError
-from grader.files import write_atomically
+from grader.files import write_if_changed
 from grader.texts import catalogue
 
 
@@ -68,6 +70,11 @@ def stale_files(assignment: Assignment) -> list[str]:
     return changed + [name for name in present if name.startswith("checkkit/") and name not in wanted]
 
 
+def solved_notebooks_in(folder: Path) -> list[Path]:
+    """Jupyter's checkpoints and renamed copies too."""
+    return [path for path in sorted(folder.rglob("*.ipynb")) if BEGIN.encode() in path.read_bytes()]
+
+
 def release(assignment: Assignment, folder: Path, language: str | None = None) -> list[Path]:
     """Write the whole handout into `folder`, and give the paths of its notebooks."""
     present = assignment.handout_files()
@@ -76,10 +83,8 @@ def release(assignment: Assignment, folder: Path, language: str | None = None) -
     notebooks = [assignment.notebook_name(lang) for lang in assignment.languages if language in (None, lang)]
     unwanted = set(map(assignment.notebook_name, assignment.languages)) - set(notebooks)
     for name, content in files.items():
-        if name not in unwanted and not (
-            (folder / name).exists() and (folder / name).read_bytes() == content
-        ):
-            write_atomically(folder / name, content)
+        if name not in unwanted:
+            write_if_changed(folder / name, content)
     for path in folder.glob("checkkit/*.py"):
         if f"checkkit/{path.name}" not in files:
             path.unlink()

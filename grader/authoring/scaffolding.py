@@ -4,8 +4,9 @@ import keyword
 from pathlib import Path
 
 from grader.authoring.release import release
-from grader.course.loading import ID, Course
+from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
+from grader.course.schema import ID
 from grader.errors import UsageError
 from grader.files import write_atomically
 

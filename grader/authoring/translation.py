@@ -8,8 +8,9 @@ import tokenize
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.loading import line_of, parse_source, squeeze
+from grader.course.loading import squeeze
 from grader.course.model import PUBLIC_CHECKS, Assignment
+from grader.course.sources import line_of, parse_source
 from grader.errors import AuthoringError
 from grader.texts import Text, catalogue
 

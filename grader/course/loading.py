@@ -1,19 +1,16 @@
 """Reading a course without importing any of its code."""
 
 import ast
-import re
-import tomllib
 from contextlib import suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from grader.course.model import PUBLIC_CHECKS, Assignment, Check, Level, Question
+from grader.course.schema import AssignmentFile, MessagesFile
+from grader.course.sources import line_of, parse_source, read_toml
 from grader.errors import AuthoringError, UsageError
-from grader.texts import LANGUAGES, Text
-
-DEFAULT_CPU_SECONDS = 5
-ID = re.compile(r"[A-Za-z][A-Za-z0-9_]{0,47}")
+from grader.texts import Text
 
 
 @dataclass(frozen=True)
@@ -21,14 +18,19 @@ class Course:
     root: Path
 
     @classmethod
-    def find(cls, folder: Path | None = None) -> "Course":
-        """The course in `folder`, else the one in the current folder, else the installed one."""
-        above = Path(__file__).resolve().parents
-        installed = [above[2], *(parent / "share" / "tree-ensembles-course" for parent in above)]
-        for root in [folder] if folder else [Path.cwd(), *installed]:
-            if (root / "solutions" / "__init__.py").exists():
-                return cls(root.resolve())
-        raise UsageError(f"{folder or Path.cwd()} holds no course. Make one with `grader init DIR`.")
+    def find(cls, folder: str | PathLike[str] | None = None) -> "Course":
+        """The course that `folder` is in. With none: that of the current folder, else the installed one."""
+        start = Path(folder or Path.cwd()).resolve()
+        around = [start, *start.parents] if start.is_dir() else []
+        root = _first_course(around) or (None if folder else _installed_root())
+        if not root:
+            raise UsageError(f"{folder or start} holds no course. Make one with `grader init DIR`.")
+        return cls(root)
+
+    @property
+    def is_installed(self) -> bool:
+        """Whether this is the course that came with the package."""
+        return self.root.resolve() == _installed_root()
 
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("solutions/*/assignment.toml"))
@@ -46,31 +48,19 @@ class Course:
         found = {}
         for name in self.names():
             with suppress(AuthoringError):
-                levels = _read_settings(self.root / "solutions" / name / "assignment.toml")["level"]
-                found[name] = tuple(dict.fromkeys(graded for level in levels for graded in level["names"]))
+                levels = _read_settings(self.root / "solutions" / name / "assignment.toml").level
+                found[name] = tuple(dict.fromkeys(graded for level in levels for graded in level.names))
         return found
 
 
-def read_source(path: Path) -> str:
-    try:
-        return path.read_text("utf-8-sig")
-    except FileNotFoundError:
-        raise AuthoringError.at(path, 1, "this file is missing.") from None
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise AuthoringError.at(path, line, "this is not UTF-8. Save the file as UTF-8.") from None
+def _first_course(folders: list[Path]) -> Path | None:
+    return next((folder for folder in folders if (folder / "solutions" / "__init__.py").exists()), None)
 
 
-def parse_source(path: Path) -> ast.Module:
-    try:
-        return ast.parse(read_source(path))
-    except SyntaxError as error:
-        raise AuthoringError.at(path, error.lineno, f"syntax error: {error.msg}.") from None
-
-
-def line_of(path: Path, text: str) -> int:
-    source = read_source(path)
-    return source.count("\n", 0, max(source.find(text), 0)) + 1
+def _installed_root() -> Path | None:
+    """Beside the package in a clone, and under share/ where a wheel was installed."""
+    above = Path(__file__).resolve().parents
+    return _first_course([above[2], *(parent / "share" / "tree-ensembles-course" for parent in above)])
 
 
 def squeeze(text: str) -> str:
@@ -78,56 +68,12 @@ def squeeze(text: str) -> str:
     return " ".join(text.split())
 
 
-def _read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_source(path))
-    except tomllib.TOMLDecodeError as error:
-        line = re.search(r"line (\d+)", str(error))
-        raise AuthoringError.at(path, int(line[1]) if line else None, str(error)) from None
-
-
-_SETTINGS: dict[str, Any] = {"cpu_seconds": int | float, "forbidden": list}
-_KEYS: dict[str, tuple[dict[str, Any], dict[str, Any]]] = {
-    "assignment": (
-        {"title": dict, "languages": list, "level": list},
-        {"order": int, "warm_up": str, "question": list, **_SETTINGS},
-    ),
-    "level": ({"id": str, "title": dict, "names": list}, _SETTINGS),
-    "question": ({"id": str, "title": dict, "points": int | float}, {}),
-}
-
-
-def _check_table(path: Path, kind: str, table: dict[str, Any]) -> None:
-    required, optional = _KEYS[kind]
-    known = required | optional
-    start = f'"{table["id"]}"' if "id" in table else f"[[{kind}]]"
-    for key, value in table.items():
-        if key not in known:
-            raise AuthoringError.at(
-                path, line_of(path, key), f"unknown key '{key}'. Use: {', '.join(known)}."
-            )
-        if not isinstance(value, known[key]):
-            form = {dict: f'{key}.en = "..."', list: f"{key} = [...]", str: f'{key} = "..."'}
-            wanted = form.get(known[key], f"{key} = 5")
-            raise AuthoringError.at(path, line_of(path, start), f"'{key}' must have the form {wanted}.")
-    if missing := [key for key in required if key not in table]:
-        raise AuthoringError.at(path, line_of(path, start), f"this {kind} needs '{missing[0]}'.")
-    if "id" in table and not ID.fullmatch(table["id"]):
-        raise AuthoringError.at(path, line_of(path, start), "an id is up to 48 ASCII letters, digits and _.")
-
-
-def _read_settings(path: Path) -> dict[str, Any]:
-    settings = _read_toml(path)
-    _check_table(path, "assignment", settings)
-    if not settings["languages"] or not set(settings["languages"]) <= set(LANGUAGES):
-        raise AuthoringError.at(path, line_of(path, "languages"), f"choose languages from {list(LANGUAGES)}.")
-    ids = set()
-    for kind in ("level", "question"):
-        for table in settings.setdefault(kind, []):
-            _check_table(path, kind, table)
-            if table["id"] in ids:
-                raise AuthoringError.at(path, line_of(path, f'"{table["id"]}"'), "this id is used twice.")
-            ids.add(table["id"])
+def _read_settings(path: Path) -> AssignmentFile:
+    settings = read_toml(path, AssignmentFile)
+    ids = [level.id for level in settings.level] + [question.id for question in settings.question]
+    for part in ids:
+        if ids.count(part) > 1:
+            raise AuthoringError.at(path, line_of(path, f'"{part}"'), "this id is used twice.")
     return settings
 
 
@@ -135,11 +81,11 @@ def _read_assignment(root: Path, name: str) -> Assignment:
     folder = root / "solutions" / name
     path = folder / "assignment.toml"
     settings = _read_settings(path)
-    messages = _read_toml(folder / "messages.toml")
-    level_ids = [level["id"] for level in settings["level"]]
+    messages = read_toml(folder / "messages.toml", MessagesFile)
+    level_ids = [level.id for level in settings.level]
     checks: dict[str, Check] = {}
     for file in [root / "assignments" / name / PUBLIC_CHECKS, *sorted(folder.glob("test_*.py"))]:
-        for check in _read_checks(file, settings["languages"][0], messages.get("checks", {})):
+        for check in _read_checks(file, settings.languages[0], messages.checks):
             if check.level not in level_ids:
                 problem = f"unknown level '{check.level}'. assignment.toml has: {', '.join(level_ids)}."
                 raise AuthoringError.at(file, check.line, problem)
@@ -147,14 +93,14 @@ def _read_assignment(root: Path, name: str) -> Assignment:
                 raise AuthoringError.at(file, check.line, f"another check is called {check.id}. Rename one.")
     levels = tuple(
         Level(
-            id=level["id"],
-            title=level["title"],
-            names=tuple(level["names"]),
-            forbidden=tuple(level.get("forbidden", settings.get("forbidden", ()))),
-            cpu_seconds=level.get("cpu_seconds", settings.get("cpu_seconds", DEFAULT_CPU_SECONDS)),
-            checks=tuple(check for check in checks.values() if check.level == level["id"]),
+            id=level.id,
+            title=level.title,
+            names=level.names,
+            forbidden=settings.forbidden if level.forbidden is None else level.forbidden,
+            cpu_seconds=level.cpu_seconds or settings.cpu_seconds,
+            checks=tuple(check for check in checks.values() if check.level == level.id),
         )
-        for level in settings["level"]
+        for level in settings.level
     )
     for level in levels:
         if not level.checks:
@@ -162,14 +108,14 @@ def _read_assignment(root: Path, name: str) -> Assignment:
     return Assignment(
         name=name,
         root=root,
-        order=settings.get("order", 1000),
-        title=settings["title"],
-        languages=tuple(settings["languages"]),
+        order=settings.order,
+        title=settings.title,
+        languages=settings.languages,
         levels=levels,
-        questions=tuple(Question(**question) for question in settings["question"]),
-        warm_up=settings.get("warm_up", ""),
-        mistakes=messages.get("mistakes", {}),
-        phrases={squeeze(original): text for original, text in messages.get("phrases", {}).items()},
+        questions=tuple(Question(table.id, table.title, table.points) for table in settings.question),
+        warm_up=settings.warm_up,
+        mistakes=messages.mistakes,
+        phrases={squeeze(original): text for original, text in messages.phrases.items()},
     )
 
 

@@ -1,14 +1,17 @@
 """Judges on a Dask cluster. Each worker gets the assignment's files and runs its own confined JudgePool."""
 
+import logging
 import tempfile
+import time
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError
 from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from queue import Empty, SimpleQueue
+from typing import Any, TypeVar
 
-from distributed import Client, KilledWorker, WorkerPlugin, as_completed, get_worker
+from distributed import Client, KilledWorker, WorkerPlugin, get_worker
 
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
@@ -20,7 +23,11 @@ from grader.judge.pool import JudgePool
 
 Key = TypeVar("Key")
 _CONNECT_SECONDS = 10
-_WORKER_SECONDS = 120
+_POLL_SECONDS = 1
+WORKER_SECONDS = 120
+"""How long a cluster may be without workers."""
+
+log = logging.getLogger(__name__)
 
 
 class _PoolOnWorker(WorkerPlugin):
@@ -57,41 +64,90 @@ def _grade(plugin: str, job: Job) -> Verdict:
 
 
 class Cluster:
+    """Like a JudgePool. Dask runs again whatever a lost worker had."""
+
     def __init__(self, address: str, assignment: Assignment, *, confined: bool) -> None:
-        self._plugin = _PoolOnWorker(assignment, confined)
-        try:
-            self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-            self._client.wait_for_workers(1, timeout=_WORKER_SECONDS)
-        except (OSError, ValueError) as error:
-            raise UsageError(f"No Dask scheduler with workers answers at {address}: {error}") from None
+        self._address, self._plugin = address, _PoolOnWorker(assignment, confined)
+        self._deserted_since: float | None = None
+        with ExitStack() as stack:
+            try:
+                self._client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+            except (OSError, ValueError) as error:
+                raise UsageError(f"No Dask scheduler answers at {address}: {error}") from None
+            stack.callback(self._client.close)
+            while not self._has_workers():
+                time.sleep(_POLL_SECONDS)
+            self._client.register_plugin(self._plugin, name=self._plugin.name)
+            stack.pop_all()
 
-    def __enter__(self) -> Self:
-        self._client.register_plugin(self._plugin, name=self._plugin.name)
-        return self
+    def close(self) -> None:
+        if self._client.status == "running":
+            with suppress(OSError):
+                self._client.unregister_worker_plugin(self._plugin.name)
+        self._client.close()
 
-    def __exit__(self, *_: object) -> None:
-        with suppress(OSError), self._client:
-            self._client.unregister_worker_plugin(self._plugin.name)
+    def grade(self, job: Job) -> Verdict:
+        [(_, verdict)] = self._run([(None, job)], ahead=1)
+        return verdict
 
     def grade_all(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Verdict]]:
-        """Dask runs again whatever a lost worker had."""
-        ahead = 3 * max(2, sum(self._client.nthreads().values()))
+        return self._run(jobs, ahead=3 * max(2, self._threads()))
+
+    def _run(self, jobs: Iterable[tuple[Key, Job]], ahead: int) -> Iterator[tuple[Key, Verdict]]:
         keys: dict[Any, Key] = {}
-        running = as_completed(loop=self._client.loop)
+        done = SimpleQueue[Any]()
 
         def finished() -> tuple[Key, Verdict]:
-            key = keys.pop(future := next(running))
+            key = keys.pop(future := self._next(done))
             try:
                 return key, future.result()
             except KilledWorker as error:
                 return key, Verdict(error=str(error))
             except CancelledError:
-                raise GraderError("The scheduler was lost. Run the same command to go on.") from None
+                raise self._lost() from None
 
         for key, job in jobs:
-            keys[future := self._client.submit(_grade, self._plugin.name, job, pure=False)] = key
-            running.add(future)
+            if self._client.status != "running":
+                raise self._lost()
+            future = self._client.submit(_grade, self._plugin.name, job, pure=False)
+            keys[future] = key
+            future.add_done_callback(done.put)
             if len(keys) >= ahead:
                 yield finished()
         while keys:
             yield finished()
+
+    def _next(self, done: SimpleQueue[Any]) -> Any:
+        while True:
+            try:
+                future = done.get(timeout=_POLL_SECONDS)
+            except Empty:
+                self._has_workers()
+            else:
+                self._deserted_since = None
+                return future
+
+    def _has_workers(self) -> bool:
+        """Says so when the last worker has gone, and raises when none has come in time."""
+        if self._threads():
+            self._deserted_since = None
+            return True
+        since = self._deserted_since
+        if since is None:
+            self._deserted_since = time.monotonic()
+            log.warning("The cluster has no workers. Waiting %s seconds for one to join.", WORKER_SECONDS)
+        elif time.monotonic() - since > WORKER_SECONDS:
+            raise GraderError(
+                f"The cluster at {self._address} has had no workers for {WORKER_SECONDS} seconds."
+                " Start one, and run the same command: it goes on from where it was."
+            )
+        return False
+
+    def _threads(self) -> int:
+        if self._client.status == "running":
+            with suppress(OSError):
+                return sum(self._client.nthreads().values())
+        raise self._lost()
+
+    def _lost(self) -> GraderError:
+        return GraderError(f"The scheduler at {self._address} was lost. Run the same command to go on.")

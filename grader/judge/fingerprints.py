@@ -6,17 +6,19 @@ from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
-import grader
 from grader.course.model import Assignment, files_under
 from grader.reading.documents import MAX_FILE_MB
 
-_ENGINE = ("checkkit", "sandbox", "runtime", "judge", "reading", "texts")
+_PACKAGES = ("checkkit", "course", "judge", "reading", "runtime", "sandbox")
+_MODULES = ("api.py", "files.py", "limits.py", "results.py", "texts/catalogue.py")
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas")
 
 
-def of_engine() -> str:
-    engine = Path(grader.__file__).parent
-    files = [item for part in _ENGINE for item in files_under(engine / part).items()]
+def of_engine(engine: Path = Path(__file__).parents[1]) -> str:
+    """The code that makes a result, and the words that are stored in one. Reports and pages are not in it."""
+    files = [item for package in _PACKAGES for item in files_under(engine / package).items()]
+    names = [*_MODULES, *(f"texts/{area}.toml" for area in ("checks", *_PACKAGES))]
+    files += [(name, engine / name) for name in names if (engine / name).exists()]
     return _digest(repr([*map(version, _LIBRARIES)]), files)
 
 

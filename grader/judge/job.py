@@ -15,11 +15,19 @@ class Job:
     seed: int
     only: tuple[str, ...] | None = None
     """Run just these checks, and stop after the first level that fails: enough to show an answer caught."""
+    levels: tuple[str, ...] | None = None
+    """Run just these levels."""
+    practice: bool = False
+    """The student will see all that this finds. So it leaves out the hidden checks that ignore the seed."""
+    patience: float | None = None
+    """Seconds of the sandbox's time after which to give up, with no verdict, for quicker jobs' sake."""
 
     @classmethod
-    def of(cls, work: Work, seed: int, only: tuple[str, ...] | None = None) -> "Job":
+    def of(
+        cls, work: Work, seed: int, only: tuple[str, ...] | None = None, levels: tuple[str, ...] | None = None
+    ) -> "Job":
         cells = [(cell.number, cell.source) for cell in work.cells if cell.kind == "code"]
-        return cls(Code(cells, work.helpers), work.file, seed, only)
+        return cls(Code(cells, work.helpers), work.file, seed, only, levels)
 
 
 @dataclass(frozen=True)
@@ -30,3 +38,5 @@ class Verdict:
     """Why the grader itself failed, if it did."""
     cpu_seconds: float = 0
     """Of the judge and the sandbox together."""
+    gave_up: bool = False
+    """The job's patience ran out. `levels` holds what was found so far, the last check cut short."""

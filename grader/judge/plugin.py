@@ -86,9 +86,11 @@ class Judge:
         try:
             for level in self._assignment.levels:
                 self._level = level
-                if checks := [
-                    self._run(check) for check in level.checks if check.id in (job.only or [check.id])
-                ]:
+                checks = []
+                for check in filter(self._is_wanted, level.checks):
+                    if not self._session.gave_up:
+                        checks.append(self._run(check))
+                if checks:
                     levels.append(self._conclude(level, checks, levels))
                     if job.only and levels[-1].status != "passed":
                         break
@@ -97,7 +99,14 @@ class Judge:
         finally:
             self._session.close()
         cpu_seconds = time.process_time() - start + self._session.cpu_seconds
-        return Verdict(levels, self._wording.notes(), cpu_seconds=cpu_seconds)
+        return Verdict(levels, self._wording.notes(), cpu_seconds=cpu_seconds, gave_up=self._session.gave_up)
+
+    def _is_wanted(self, check: Check) -> bool:
+        job = self._job
+        if (job.only and check.id not in job.only) or (job.levels and check.level not in job.levels):
+            return False
+        fixtures = getattr(self._items[check.id][0], "fixturenames", ())
+        return not job.practice or check.public or "rng" in fixtures or "seed" in fixtures
 
     @property
     def _wording(self) -> Wording:

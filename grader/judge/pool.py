@@ -1,9 +1,10 @@
-"""The engine's public entry: a pool of judge processes that share one template."""
+"""A pool of judge processes that share one template."""
 
 import os
 import pickle
 import subprocess
 import sys
+import threading
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
@@ -19,10 +20,75 @@ from grader.sandbox import framing
 from grader.sandbox.launching import ONE_THREAD, Template
 
 Key = TypeVar("Key")
+_TRIES = 2
 
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+class _Died(Exception):
+    """A judge is gone, or has lost its supervisor."""
+
+
+class _JudgeProcess:
+    """One thread at a time may ask it. Any may stop it."""
+
+    def __init__(
+        self, assignment: Assignment, setup: Setup, template: Template | None, secrets: list[Path]
+    ) -> None:
+        supervisors = [template.new_supervisor().detach()] if template else []
+        try:
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", "-m", "grader.judge.server"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                pass_fds=supervisors,
+                env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
+                start_new_session=True,
+            )
+        finally:
+            for supervisor in supervisors:
+                os.close(supervisor)
+        assert self._process.stdin and self._process.stdout
+        self._jobs, self._verdicts = self._process.stdin, self._process.stdout
+        self._sending = threading.Lock()
+        self.ready = False
+        self._send((assignment, setup, supervisors, secrets))
+
+    @property
+    def stopped(self) -> bool:
+        return self._jobs.closed
+
+    def ask(self, job: Job) -> Any:
+        if not self.ready:
+            self._receive()
+            self.ready = True
+        self._send(job)
+        return self._receive()
+
+    def stop(self) -> None:
+        with self._sending:
+            self._jobs.close()
+
+    def wait(self) -> int:
+        self._verdicts.close()
+        return self._process.wait()
+
+    def _send(self, message: object) -> None:
+        with self._sending, suppress(OSError):  # receiving finds out that it is gone
+            if not self.stopped:
+                framing.send(self._jobs.fileno(), pickle.dumps(message))
+
+    def _receive(self) -> Any:
+        """Judges are trusted, so their replies are pickles."""
+        try:
+            reply = pickle.loads(framing.receive(self._verdicts.fileno()))
+        except (EOFError, OSError):
+            raise _Died from None
+        if isinstance(reply, BaseException):
+            raise reply
+        return reply
 
 
 class JudgePool:
@@ -35,44 +101,56 @@ class JudgePool:
         self._setup = Setup.of(assignment, confined=confined)
         self._secrets = [assignment.folder, assignment.folder / "reference.py", *secrets]
         self._template = Template(self._setup) if confined else None
-        self._judges: list[subprocess.Popen[bytes]] = []
-        self._idle = SimpleQueue[tuple[subprocess.Popen[bytes], bool]]()
-        self._threads, self._closed = ThreadPoolExecutor(size), False
-        self._failure: Exception | None = None
+        self._lock, self._closed = threading.Lock(), False
+        self._judges: list[_JudgeProcess] = []
+        self._idle = SimpleQueue[_JudgeProcess]()
+        self._threads = ThreadPoolExecutor(size)
         for _ in range(size):
-            self._idle.put((self._start_judge(), False))
+            self._idle.put(self._start_judge())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        self._closed = True
+        self.close()
+
+    def close(self) -> None:
+        with self._lock:
+            if self._closed:
+                return
+            self._closed = True
         for judge in self._judges:
-            assert judge.stdin
-            judge.stdin.close()
+            judge.stop()
         self._threads.shutdown(cancel_futures=True)
-        for judge in self._judges:
+        for judge in [self._idle.get() for _ in range(self._size)]:
             judge.wait()
-            assert judge.stdout
-            judge.stdout.close()
+            self._idle.put(judge)  # so that a later call is refused, and does not wait
         if self._template:
             self._template.close()
 
     def grade(self, job: Job) -> Verdict:
         """Safe to call from many threads. Raises where no job could be graded, as with no sandbox."""
-        judge, ready = self._idle.get()
+        judge = self._idle.get()
         try:
-            if not ready:
-                self._await(judge)
-                ready = True
-            return _exchange(judge, job)
-        except (EOFError, OSError):
-            if self._closed:
-                raise
-            status, judge, ready = judge.wait(), self._start_judge(), False
-            return Verdict(error=f"The judge process died with status {status}.")
+            for _ in range(_TRIES):
+                if judge.stopped:
+                    judge = self._start_judge(replacing=judge)
+                try:
+                    verdict: Verdict = judge.ask(job)
+                    return verdict
+                except BaseException as error:  # after Ctrl-C too, or its reply would go to the next job
+                    judge.stop()
+                    status = judge.wait()
+                    if not isinstance(error, _Died):
+                        raise
+            self._refuse_if_closed()
+            if not judge.ready:
+                raise GraderError(
+                    "A judge process died as it started. Is the disk full? Its own message, if any, is above."
+                )
+            return Verdict(error=f"The judge process died twice, the second time with status {status}.")
         finally:
-            self._idle.put((judge, ready))
+            self._idle.put(judge)
 
     def grade_all(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Verdict]]:
         """Verdicts as they come. Jobs are taken only a few ahead, so memory does not grow with the class."""
@@ -83,51 +161,23 @@ class JudgePool:
                 yield running.pop(future), future.result()
 
         for key, job in jobs:
+            self._refuse_if_closed()
             running[self._threads.submit(self.grade, job)] = key
             if len(running) >= 2 * self._size:
                 yield from finished()
         while running:
             yield from finished()
 
-    def _await(self, judge: subprocess.Popen[bytes]) -> None:
-        if not self._failure:
-            try:
-                _exchange(judge)
-            except (EOFError, OSError):
-                self._failure = GraderError(
-                    "A judge process died as it started. Its own message, if any, is above."
-                )
-            except Exception as error:
-                self._failure = error
-        if self._failure:
-            raise self._failure
+    def _start_judge(self, replacing: _JudgeProcess | None = None) -> _JudgeProcess:
+        with self._lock:
+            self._refuse_if_closed()
+            if self._template and not self._template.alive:
+                self._template.close()
+                self._template = Template(self._setup)
+            judge = _JudgeProcess(self._assignment, self._setup, self._template, self._secrets)
+            self._judges = [other for other in self._judges if other is not replacing] + [judge]
+            return judge
 
-    def _start_judge(self) -> subprocess.Popen[bytes]:
-        supervisors = [self._template.new_supervisor().detach()] if self._template else []
-        judge = subprocess.Popen(
-            [sys.executable, "-P", "-m", "grader.judge.server"],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            pass_fds=supervisors,
-            env=os.environ | ONE_THREAD | {"MPLBACKEND": "agg"},
-            start_new_session=True,
-        )
-        for supervisor in supervisors:
-            os.close(supervisor)
-        self._judges.append(judge)
-        assert judge.stdin
-        introduction = pickle.dumps((self._assignment, self._setup, supervisors, self._secrets))
-        with suppress(OSError):
-            framing.send(judge.stdin.fileno(), introduction)
-        return judge
-
-
-def _exchange(judge: subprocess.Popen[bytes], job: Job | None = None) -> Any:
-    """With no job, wait until the judge is ready. Judges are trusted, so their replies are pickles."""
-    assert judge.stdin and judge.stdout
-    if job:
-        framing.send(judge.stdin.fileno(), pickle.dumps(job))
-    reply = pickle.loads(framing.receive(judge.stdout.fileno()))
-    if isinstance(reply, BaseException):
-        raise reply
-    return reply
+    def _refuse_if_closed(self) -> None:
+        if self._closed:
+            raise GraderError("These judges have been closed.")

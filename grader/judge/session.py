@@ -12,6 +12,7 @@ from grader.judge.job import Job
 from grader.runtime.inputs import Setup
 from grader.sandbox.client import Sandbox, Stopped
 from grader.sandbox.launching import Launcher
+from grader.texts import number
 
 _CAUSES = {
     "exception",
@@ -50,6 +51,8 @@ class Session:
         self._hopeless: Stopped | None = None
         self.loading = Loading()
         self.cpu_seconds = 0.0
+        self.gave_up = False
+        """The job has a patience, and the code ran past it or ended a sandbox."""
 
     def connect(self, level: Level, test: str) -> Connection:
         """The line for one test. Its clock starts with its first call."""
@@ -60,15 +63,16 @@ class Session:
                 raise earlier
             sandbox = self._loaded()
             if new_check:
-                sandbox.watchdog.allow(level.cpu_seconds)
+                self._allow(sandbox, level.cpu_seconds)
             try:
                 reply = sandbox.ask(
                     "run", request, new_check.pop() if new_check else None, refer=connection.handle_for
                 )
                 return _value_of(sandbox, *reply)
             except Stopped as stop:
+                self._give_up_if_impatient(stop)
                 if stop.cause == "timeout":
-                    stop.detail = f"{level.cpu_seconds:g}"
+                    stop.detail = number(level.cpu_seconds)
                     self._timeouts[level.id, name] = stop
                 raise
 
@@ -79,6 +83,15 @@ class Session:
         if self._sandbox and self._sandbox.alive:
             self.cpu_seconds = self._sandbox.cpu_seconds()
             self._sandbox.close()
+
+    def _allow(self, sandbox: Sandbox, seconds: float) -> None:
+        if self._job.patience is not None:
+            seconds = min(seconds, self._job.patience - sandbox.watchdog.seconds)
+        sandbox.watchdog.allow(seconds)
+
+    def _give_up_if_impatient(self, stop: Stopped) -> None:
+        if self._job.patience is not None:
+            self.gave_up, self._hopeless = True, stop
 
     def _loaded(self) -> Sandbox:
         scale = max(1, *(level.cpu_seconds / limits.STATEMENT_SECONDS for level in self._assignment.levels))
@@ -94,7 +107,7 @@ class Session:
         watchdog, step = sandbox.watchdog, None
         needed_only, start = self._loading_seconds >= total_seconds, watchdog.seconds
         left = total_seconds if needed_only else total_seconds - self._loading_seconds
-        watchdog.allow(statement_seconds)
+        self._allow(sandbox, statement_seconds)
         try:
             seed = seeds.for_sandbox(self._job.seed, "loading")
             kind, value = sandbox.ask("load", self._job.code, seed, list(self._skipped), needed_only)
@@ -107,7 +120,7 @@ class Session:
                 if watchdog.seconds - start > left:
                     sandbox.abandon("timeout")
                 step = value
-                watchdog.allow(statement_seconds)
+                self._allow(sandbox, statement_seconds)
                 kind, value = sandbox.listen()
             try:
                 self._take_report(sandbox, _value_of(sandbox, kind, value), needed_only)
@@ -119,12 +132,13 @@ class Session:
                 sandbox.close()
             self._loading_seconds += watchdog.seconds - start + _RESTART_SECONDS
             if stop.cause == "timeout":
-                stop.detail = f"{statement_seconds:g}"
+                stop.detail = number(statement_seconds)
             if step:
                 stop.file, stop.line = f"<cell {step[1]}>", step[2]
                 self._skipped[step[0]] = stop
             if self._loading_seconds > 3 * total_seconds:
                 self._hopeless = stop
+            self._give_up_if_impatient(stop)
 
     def _take_report(self, sandbox: Sandbox, report: Any, hurried: bool) -> None:
         match report:

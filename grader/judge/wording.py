@@ -9,14 +9,14 @@ from grader.checkkit.explanations import explain
 from grader.checkkit.student import Connection, StudentError
 from grader.course.model import Assignment, Level
 from grader.judge.session import Loading
-from grader.results import CheckResult, LevelResult, Outcome
+from grader.results import CheckResult, LevelResult, Outcome, Place
 from grader.sandbox.client import Stopped
 from grader.texts import Text, catalogue, fill, say
 
 Failure = AssertionError | StudentError | Stopped
 
 _MOST_NOTES = 12
-_CELL = re.compile(r"<cell (\d+)>")
+_CELL = re.compile(r"<cell (\d{1,9})>")
 _CODE_POINT = re.compile(r"U\+([0-9A-F]{4})\b")
 
 
@@ -27,6 +27,8 @@ class Wording:
     def failed(self, check: CheckResult, failure: Failure, connection: Connection | None) -> CheckResult:
         called = connection.last_name if connection else ""
         call = connection.describe_last_call() if connection else ""
+        if not isinstance(failure, AssertionError):
+            check = replace(check, place=self._locate(failure))
         if isinstance(failure, Stopped):
             message = say(
                 "judge.stopped", called=called, place=self._place(failure), cause=self._cause(failure)
@@ -36,7 +38,9 @@ class Wording:
         if isinstance(failure, StudentError) and (spoiled := self._spoiled(failure)):
             name, problem = spoiled
             message = say("judge.spoiled", name=name, place=self._place(problem), cause=self._cause(problem))
-            return replace(check, outcome="failed", mistake=problem.cause, message=message)
+            return replace(
+                check, outcome="failed", mistake=problem.cause, message=message, place=self._locate(problem)
+            )
         found = explain(failure, called)
         template = self._assignment.mistakes.get(found.key) or catalogue("checks")[found.key]
         place = self._place(failure) if isinstance(failure, StudentError) else ""
@@ -84,15 +88,18 @@ class Wording:
             return name, problem
         return None
 
+    def _locate(self, problem: StudentError | Stopped) -> Place | None:
+        if cell := _CELL.fullmatch(problem.file):
+            return Place(self._file, int(cell[1]), problem.line)
+        return Place(problem.file, 0, problem.line) if problem.file else None
+
     def _place(self, problem: StudentError | Stopped) -> Text | str:
-        cell = _CELL.fullmatch(problem.file)
-        if cell and cell[1] != "0":
-            return say("judge.in_cell", cell=cell[1], line=problem.line)
-        return (
-            say("judge.in_file", file=self._file if cell else problem.file, line=problem.line)
-            if problem.file
-            else ""
-        )
+        place = self._locate(problem)
+        if not place:
+            return ""
+        if place.cell:
+            return say("judge.in_cell", cell=place.cell, line=place.line)
+        return say("judge.in_file", file=place.file, line=place.line)
 
     def _cause(self, problem: StudentError | Stopped) -> Text:
         if isinstance(problem, Stopped):

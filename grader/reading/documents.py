@@ -1,9 +1,12 @@
 """One file's bytes as cells, whatever its name says that it is."""
 
+import codecs
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
+
+import msgspec
 
 from grader.reading.decoding import decode
 from grader.reading.model import Cell, Unreadable
@@ -25,6 +28,7 @@ _SIGNATURES = {
     b"\x89PNG": "reading.picture",
     b"\xff\xd8\xff": "reading.picture",
 }
+_NULL = msgspec.Raw(b"null")
 _JSON = re.compile(r'\{\s*(?:"|\}?\Z)')
 _HTML = re.compile(r"<(?:!doctype|!--|html|head|body|meta|div|script|\?xml)", re.IGNORECASE)
 _PYTHON = re.compile(r"^[ \t]*(?:(?:def|class|import) +\w|from +[\w.]+ +import\b|\w+ *=)", re.MULTILINE)
@@ -50,12 +54,43 @@ class Document:
         return "\n".join(cell.source for cell in self.cells if cell.kind == "code")
 
 
+class _StoredCell(msgspec.Struct, gc=False):
+    cell_type: msgspec.Raw = _NULL
+    id: msgspec.Raw = _NULL
+    metadata: msgspec.Raw = _NULL
+    source: msgspec.Raw = _NULL
+    input: msgspec.Raw = _NULL
+
+
+class _StoredMetadata(msgspec.Struct):
+    grader: msgspec.Raw = _NULL
+
+
+class _StoredNotebook(msgspec.Struct):
+    cells: Annotated[list[_StoredCell], msgspec.Meta(min_length=1)]
+    metadata: _StoredMetadata | None = None
+
+
+def _without_outputs(file: str, content: bytes) -> bytes:
+    """Outputs, attachments and widgets can be nearly all of a notebook, and as text take many times its size.
+
+    What is not a well-formed notebook comes back whole, for the lenient reader.
+    """
+    start = len(codecs.BOM_UTF8) if content.startswith(codecs.BOM_UTF8) else 0
+    try:
+        return msgspec.json.encode(msgspec.json.decode(memoryview(content)[start:], type=_StoredNotebook))
+    except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+        if "truncated" in str(error) and len(content) > MAX_TEXT_MB * 1e6:
+            raise Unreadable(say("reading.truncated", file=file)) from None
+        return content
+
+
 def read_document(file: str, content: bytes) -> Document:
     for signature, key in _SIGNATURES.items():
         if content.startswith(signature):
             is_word = key == "reading.zip" and b"word/document.xml" in content
             raise Unreadable(say("reading.word" if is_word else key, file=file))
-    text = decode(content)
+    text = decode(_without_outputs(file, content))
     if text is None:
         # A cut may fall inside a character.
         key = "reading.truncated" if content.startswith(b"{") else "reading.not_code"

@@ -3,9 +3,9 @@
 import re
 
 from grader.course.model import Assignment, Level
+from grader.reading.definitions import names_defined_in
 from grader.reading.model import Work
 
-_DEFINITION = re.compile(r"^(?:def|class)[ \t]+(\w+)|^(\w+)[ \t]*=", re.MULTILINE)
 _NAME = re.compile(r"\w+")
 
 
@@ -15,7 +15,7 @@ def code_by_level(assignment: Assignment, work: Work) -> dict[str, str]:
     sources = [cell.source for cell in work.cells if cell.kind == "code"]
     defining: dict[str, list[int]] = {}
     for place, source in enumerate(sources):
-        for name in {function or variable for function, variable in _DEFINITION.findall(source)}:
+        for name in names_defined_in(source):
             if name in assignment.names or source not in given:
                 defining.setdefault(name, []).append(place)
     modules = [f"# {path}\n{source.strip()}" for path, source in sorted(work.helpers.items())]

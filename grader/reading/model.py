@@ -58,6 +58,8 @@ class Work:
     """The source of the student's other modules, by path relative to `file`'s folder."""
     written: dict[str, str] = field(default_factory=dict)
     notes: list[Text] = field(default_factory=list)
+    rivals: list[str] = field(default_factory=list)
+    """The other files that hold different answers."""
 
 
 class Unreadable(Exception):

@@ -1,27 +1,23 @@
 """From one student's folder to the work that is graded."""
 
-import os
 import posixpath
 import re
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from grader.reading.definitions import definitions_in
 from grader.reading.documents import MAX_CODE_MB, MAX_FILE_MB, Document, read_document
+from grader.reading.folders import as_text, by_relative_path, submitted_files
 from grader.reading.model import Unreadable, Work
 from grader.reading.written import Landmarks, essence, find_written
 from grader.texts import Text, say
 
-MAX_FILES = 2000
+MAX_VERSIONS = 3
 
-_NOT_THE_STUDENTS = {"__pycache__", "__MACOSX", "site-packages", "node_modules", "timestamp.txt"}
 _SOURCES = (".ipynb", ".py")
 _RENAMED_OR_EXPORTED = re.compile(
     r".*\.(?:ipynb|py)\b.*|.*\.(?:txt|json|pdf|html?|docx?|rtf|zip|rar|7z)|[^.]*", re.IGNORECASE
-)
-# Patterns, not a parser: a file with a syntax error counts too, and only the sandbox parses student code.
-_DEFINITION = re.compile(
-    r"^(?:[ \t]*(?:def|class)[ \t]+(\w+)|(\w+)[ \t]*=).*(?:\n(?![^\s#)]).*)*+", re.MULTILINE
 )
 _FROM_IMPORT = re.compile(r"^[ \t]*from +([\w.]+) +import *(\([^()]*\)|.*)", re.MULTILINE)
 _CODE_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
@@ -46,7 +42,7 @@ class Expected:
         return Landmarks(self.handouts)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Candidate:
     document: Document
     effort: dict[str, int]
@@ -56,10 +52,18 @@ class _Candidate:
     notes: list[Text]
 
 
-def read_work(folder: Path, expected: Expected) -> Work:
-    """The file with the most work on the graded names, with the modules beside it."""
-    files = _own_files(folder, expected)
-    candidates, problems = _read_folder(folder, files, expected)
+def read_work(folder: Path, expected: Expected, file: str = "") -> Work:
+    """The version in `file`, as a Result names it. Otherwise the one with the most work."""
+    versions = read_versions(folder, expected)
+    return next((work for work in versions if work.file == file), versions[0])
+
+
+def read_versions(source: Path | list[Path], expected: Expected) -> list[Work]:
+    """The files worth grading, each with the modules beside it. The one with the most work comes first."""
+    found = submitted_files(source) if isinstance(source, Path) else by_relative_path(source)
+    given = tuple(f"/{path}" for path in expected.support_files)  # the handout may lie in any subfolder
+    files = {as_text(name): path for name, path in found.items() if not f"/{name}".endswith(given)}
+    candidates, problems = _read_folder(files, expected)
     objections = {c.document.file: text for c in candidates if (text := _objection(c, expected))}
     usable = [each for each in candidates if each.document.file not in objections]
     # A module that is not fit to be the main file may still be a helper.
@@ -74,16 +78,38 @@ def read_work(folder: Path, expected: Expected) -> Work:
             raise Unreadable(
                 min(problems.items(), key=lambda item: not item[0].lower().endswith(".ipynb"))[1]
             )
-        raise Unreadable(say("reading.no_source", files=_listed(files)) if files else say("reading.no_files"))
+        raise Unreadable(
+            say("reading.no_source", files=listed(list(files))) if files else say("reading.no_files")
+        )
 
-    main, *others = usable
-    notes = main.notes + [say("reading.left_out", reason=reason) for reason in list(problems.values())[:5]]
-    helpers = _helpers(main.document, candidates, notes)
-    others = [other for other in others if other.document.file not in imports[main.document.file].values()]
-    if rivals := [other.document.file for other in others if other.effort.keys() & expected.names]:
-        notes.append(say("reading.chosen", file=main.document.file, others=_listed(rivals)))
+    modules = imports[usable[0].document.file].values()
+    usable = [each for each in usable if each is usable[0] or each.document.file not in modules]
+    versions = {usable[0].document.code: usable[0]}
+    for each in usable[1:]:
+        if ranks[each.document.file][0]:
+            versions.setdefault(each.document.code, each)
+    graded = list(versions.values())[:MAX_VERSIONS]
+    notes = [say("reading.left_out", reason=reason) for reason in list(problems.values())[:5]]
+    passed_over = [c.document.file for c in usable if c not in graded and c.effort.keys() & expected.names]
+    if passed_over:
+        chosen = listed([each.document.file for each in graded])
+        notes.append(say("reading.chosen", file=chosen, others=listed(passed_over)))
+    works = [_work(main, usable, candidates, notes, expected) for main in graded]
+    names = [each.document.file for each in versions.values()]
+    return [replace(work, rivals=[name for name in names if name != work.file]) for work in works]
+
+
+def _work(
+    main: _Candidate,
+    usable: list[_Candidate],
+    everyone: list[_Candidate],
+    notes: list[Text],
+    expected: Expected,
+) -> Work:
+    notes = main.notes + notes
+    helpers = _helpers(main.document, everyone, notes)
     written = dict(main.written)
-    for other in others:
+    for other in usable:
         if missing := {question: text for question, text in other.written.items() if question not in written}:
             written |= missing
             notes.append(say("reading.written_elsewhere", file=other.document.file))
@@ -92,56 +118,29 @@ def read_work(folder: Path, expected: Expected) -> Work:
     )
 
 
-def _own_files(folder: Path, expected: Expected) -> list[str]:
-    """Regular files only, the shallowest first. The handout may lie in any subfolder."""
-    given = tuple(f"/{path}" for path in expected.support_files)
-    files: list[str] = []
-    folders = [""]
-    for parent in folders:
-        try:
-            with os.scandir(folder / parent) as scan:
-                entries = sorted(scan, key=lambda entry: entry.name)
-        except OSError as error:
-            raise Unreadable(
-                say("reading.cannot_open", file=_shown(parent or "."), cause=error.strerror)
-            ) from None
-        if parent and any(entry.name == "pyvenv.cfg" for entry in entries):
-            continue
-        for entry in entries:
-            if entry.name.startswith(".") or entry.name in _NOT_THE_STUDENTS:
-                continue
-            if entry.is_dir(follow_symlinks=False):
-                folders.append(f"{parent}{entry.name}/")
-            elif entry.is_file(follow_symlinks=False) and not f"/{parent}{entry.name}".endswith(given):
-                files.append(parent + entry.name)
-        if len(files) + len(folders) - 1 > MAX_FILES:
-            raise Unreadable(say("reading.too_many_files", limit=MAX_FILES))
-    return files
-
-
-def _read_folder(
-    folder: Path, files: list[str], expected: Expected
-) -> tuple[list[_Candidate], dict[str, Text]]:
+def _read_folder(files: dict[str, Path], expected: Expected) -> tuple[list[_Candidate], dict[str, Text]]:
     """Files with other endings are opened only where no notebook or module holds any work."""
-    sources = [file for file in files if file.lower().endswith(_SOURCES)]
-    candidates, problems = _read_all(folder, sources, expected)
+    sources = {file: path for file, path in files.items() if file.lower().endswith(_SOURCES)}
+    candidates, problems = _read_all(sources, expected)
     if not any(_begun(candidate, expected) for candidate in candidates):
-        rest = [f for f in files if not f.lower().endswith(_SOURCES) and _RENAMED_OR_EXPORTED.fullmatch(f)]
-        renamed, failures = _read_all(folder, rest, expected)
+        rest = {
+            f: path for f, path in files.items() if f not in sources and _RENAMED_OR_EXPORTED.fullmatch(f)
+        }
+        renamed, failures = _read_all(rest, expected)
         candidates += [each for each in renamed if each.effort.keys() & expected.names]
         if not candidates:
             problems |= failures
     return candidates, problems
 
 
-def _read_all(folder: Path, files: list[str], expected: Expected) -> tuple[list[_Candidate], dict[str, Text]]:
+def _read_all(files: dict[str, Path], expected: Expected) -> tuple[list[_Candidate], dict[str, Text]]:
     candidates, problems = [], {}
-    for file in files:
+    for file, path in files.items():
         try:
-            document = read_document(_shown(file), _content(folder, file))
+            document = read_document(file, _content(file, path))
         except Unreadable as problem:
             if posixpath.basename(file) != "__init__.py":  # empty, as a rule
-                problems[_shown(file)] = problem.reason
+                problems[file] = problem.reason
             continue
         candidates.append(_candidate(document, expected))
     return candidates, problems
@@ -165,22 +164,22 @@ def _candidate(document: Document, expected: Expected) -> _Candidate:
     return _Candidate(document, efforts, finished, find_written(document, expected.landmarks), notes)
 
 
-def _content(folder: Path, file: str) -> bytes:
+def _content(file: str, path: Path) -> bytes:
     try:
-        if (folder / file).stat().st_size > MAX_FILE_MB * 1e6:
-            raise Unreadable(say("reading.too_large", file=_shown(file), limit=MAX_FILE_MB))
-        return (folder / file).read_bytes()
+        if path.stat().st_size > MAX_FILE_MB * 1e6:
+            raise Unreadable(say("reading.too_large", file=file, limit=MAX_FILE_MB))
+        return path.read_bytes()
     except OSError as error:
-        raise Unreadable(say("reading.cannot_open", file=_shown(file), cause=error.strerror)) from None
+        raise Unreadable(say("reading.cannot_open", file=file, cause=error.strerror)) from None
 
 
 def _definitions(code: str, expected: Expected) -> list[tuple[str, int, bool]]:
     """Each definition's name, its lines that are not the handout's, and whether a stub's `raise` is left."""
     found = []
-    for match in _DEFINITION.finditer(code):
-        lines = [essence(line) for line in match[0].split("\n") if not line.lstrip().startswith("#")]
+    for name, source in definitions_in(code):
+        lines = [essence(line) for line in source.split("\n") if not line.lstrip().startswith("#")]
         effort = sum(line not in expected.landmarks.known for line in lines)
-        found.append((match[1] or match[2], effort, "raise NotImplementedError" in lines))
+        found.append((name, effort, "raise NotImplementedError" in lines))
     return found
 
 
@@ -269,10 +268,5 @@ def _language(document: Document, expected: Expected) -> str:
     return max(handouts, key=lambda language: (len(lines & handouts[language]), language == guess))
 
 
-def _shown(file: str) -> str:
-    """A name on disk need not be valid text."""
-    return file.encode(errors="replace").decode()
-
-
-def _listed(files: list[str]) -> str:
-    return _shown(", ".join(files[:5]) + (", …" if files[5:] else ""))
+def listed(files: list[str]) -> str:
+    return ", ".join(files[:5]) + (", …" if files[5:] else "")

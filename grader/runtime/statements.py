@@ -7,11 +7,12 @@ from functools import cache
 
 from IPython.core.inputtransformer2 import TransformerManager
 
+from grader.reading.definitions import names_defined_in
+
 _DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _TRANSPARENT_MAGICS = ("time", "timeit", "capture", "prun")
 _CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
-_DEFINED_NAME = re.compile(r"(?:\A\s*|^[^\w\s#]*)(?:def|class)\s+(\w+)|^(\w+)\s*=", re.MULTILINE)
 _STILL_OPEN = re.compile("never closed|unterminated triple|unexpected EOF")
 _MOST_BLOCKS_JOINED = 200
 _LONGEST_TRANSFORMED = 20_000  # IPython reads the whole source again for each magic
@@ -79,7 +80,7 @@ def _parse(source: str, above: int) -> tuple[Statement, ...]:
         if errors:
             block += 1
             text = "\n".join(lines[first : edges[block]])
-            names = frozenset(a or b for a, b in _DEFINED_NAME.findall(text))
+            names = names_defined_in(text)
             found.append(
                 Statement(above + first + (errors[0].lineno or 1), text, None, names, error=errors[0])
             )

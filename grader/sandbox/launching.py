@@ -9,7 +9,7 @@ import sys
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
 import psutil
 
@@ -47,7 +47,12 @@ class Template:
             self._process = _start(
                 "grader.sandbox.template", stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"
             )
-        framing.send(self._control.fileno(), pickle.dumps(setup))
+        with suppress(OSError):  # the judges find out that it is gone
+            framing.send(self._control.fileno(), pickle.dumps(setup))
+
+    @property
+    def alive(self) -> bool:
+        return self._process.poll() is None
 
     def new_supervisor(self) -> socket.socket:
         ours, theirs = socket.socketpair()
@@ -65,11 +70,14 @@ class Forks:
 
     def __init__(self, supervisor: socket.socket) -> None:
         self._supervisor = supervisor
+        self._scratch: Path | None = None
+        """Of the sandbox, while there is one."""
 
     def start(self, pipes: list[int]) -> tuple[int, Path]:
         with suppress(OSError):  # the reply says why
             socket.send_fds(self._supervisor, [b"s"], pipes)
         self._pid, scratch = self._reply()
+        self._scratch = scratch
         return self._pid, scratch
 
     def members(self) -> list[psutil.Process]:
@@ -89,16 +97,26 @@ class Forks:
         """End the sandbox and give its exit status."""
         with suppress(OSError):
             self._supervisor.send(b"f")
-        return int(self._reply())
+        status, self._scratch = int(self._reply()), None
+        return status
 
     def _reply(self) -> Any:
         try:
             reply = pickle.loads(framing.receive(self._supervisor.fileno()))
         except (EOFError, OSError):
-            reply = GraderError("The process that makes sandboxes has died. Is the disk full?")
+            self._follow_supervisor()
         if isinstance(reply, GraderError):
             raise reply
         return reply
+
+    def _follow_supervisor(self) -> NoReturn:
+        """It has died. Clear up in its place, and end this judge: the pool replaces both, and the job."""
+        try:
+            if self._scratch:
+                self.kill()
+                remove_scratch(self._scratch)
+        finally:
+            os._exit(1)
 
 
 class Interpreters:

@@ -2,13 +2,15 @@
 
 import json
 import os
+import tracemalloc
 from dataclasses import replace
 
 import pytest
 
 from grader.reading.documents import MAX_FILE_MB
+from grader.reading.folders import MAX_FILES
 from grader.reading.model import Cell, Unreadable
-from grader.reading.work import MAX_FILES, read_work
+from grader.reading.work import read_work
 from tests.reading.samples import ANSWERS, EXPECTED, SCRIPT, cell, fill, notebook, saved, stripped
 
 CHINESE = notebook("zh")
@@ -78,10 +80,17 @@ def test_a_lone_surrogate_is_replaced(read):
     assert work.cells[0].source == "x = 1  # ?"
 
 
-def test_saved_output_may_be_large(read):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
+def test_saved_output_may_be_large_and_takes_no_memory(read, tmp_path, encoding):
     stored = notebook()
-    stored["cells"][2]["outputs"] = [{"text": ["0123456789" * 100] * 10_000}]
-    assert read({"a.ipynb": stored}).written == ANSWERS["en"]
+    stored["cells"][2]["outputs"] = [{"text": ["0123456789" * 100 + "🌲"] * 10_000}]
+    size = (tmp_path / "a.ipynb").write_bytes(json.dumps(stored, ensure_ascii=False).encode(encoding))
+    tracemalloc.start()
+    try:
+        assert read({}).written == ANSWERS["en"]
+        assert tracemalloc.get_traced_memory()[1] < 1.5 * size
+    finally:
+        tracemalloc.stop()
 
 
 @pytest.mark.parametrize(
