@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from grader.classroom.opening import open_class
 from tests.support import new_course
 
 
@@ -24,3 +25,17 @@ def small_course_template(tmp_path_factory):
 def small_course(small_course_template, tmp_path):
     """An editable course with only the scaffold's assignment, `stats`, which needs no scikit-learn."""
     return shutil.copytree(small_course_template, tmp_path / "course")
+
+
+@pytest.fixture(scope="session")
+def empty_class_template(tmp_path_factory):
+    with open_class(tmp_path_factory.mktemp("empty-class"), create=True) as folder:
+        return folder.root
+
+
+@pytest.fixture
+def open_folder(empty_class_template, tmp_path):
+    """An empty class, open in this process."""
+    root = shutil.copytree(empty_class_template, tmp_path / "class #1 of 100% 一班")
+    with open_class(root) as folder:
+        yield folder

@@ -1,82 +1,117 @@
-"""Reading nbgrader's gradebook.db with sqlite3, because importing nbgrader takes seconds."""
+"""The class's SQLite file: making it, proving it sound, and migrating it."""
 
 import sqlite3
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
-from typing import Any
+from pathlib import Path
 
-from grader.classroom.folder import ClassFolder
+from django.db import connection, connections, transaction
+
 from grader.errors import GraderError
 
-SUBMISSIONS = """
-    assignment
-    JOIN submitted_assignment AS submission ON submission.assignment_id = assignment.id
-    JOIN submitted_notebook AS notebook ON notebook.assignment_id = submission.id
-"""
+_MIGRATIONS = {path.stem for path in Path(__file__).with_name("migrations").glob("0*.py")}
+_APPEND_ONLY = ("attempt", "attempt_members", "decision", "comment", "mark")
 
 
-@dataclass
-class Mark:
-    """What the instructor entered for one level or question."""
+class Damaged(Exception):
+    """The file is missing, empty or corrupt."""
 
-    points: float | None = None
-    extra_credit: float = 0
-    comment: str = ""
-    outdated: bool = False
+
+def connect(path: Path | None) -> None:
+    """From now on the models use this file, in every thread that has no connection open."""
+    connections.close_all()
+    connection.connection = None  # Django keeps a database in memory open
+    connections.settings["default"]["NAME"] = f"{_address(path)}?mode=rw" if path else ":memory:"
+
+
+def plain_connection(path: Path) -> closing[sqlite3.Connection]:
+    """It never makes a file. Not read-only, in which SQLite cannot undo a killed transaction."""
+    return closing(sqlite3.connect(f"{_address(path)}?mode=rw", uri=True, timeout=60))
+
+
+def needs_migration(path: Path) -> bool:
+    """Raises Damaged unless every page of the file is sound."""
+    if not path.exists():
+        raise Damaged("is missing")
+    try:
+        with plain_connection(path) as plain:
+            (verdict,) = plain.execute("PRAGMA quick_check(1)").fetchone()
+            rows = plain.execute("SELECT name FROM django_migrations WHERE app = 'classroom'").fetchall()
+            is_class = plain.execute("SELECT 1 FROM classroom_classstate").fetchone()
+    except sqlite3.DatabaseError as error:
+        if error.sqlite_errorcode not in (
+            sqlite3.SQLITE_ERROR,
+            sqlite3.SQLITE_CORRUPT,
+            sqlite3.SQLITE_NOTADB,
+        ):
+            raise
+        raise Damaged(f"is empty or damaged ({error})") from None
+    if verdict != "ok" or not is_class:
+        raise Damaged("is empty or damaged")
+    applied = {name for (name,) in rows}
+    if applied - _MIGRATIONS:
+        raise GraderError(f"{path} was written by a newer grader. Upgrade grader to open it.")
+    return applied != _MIGRATIONS
+
+
+def migrate() -> None:
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+
+
+def forbid_overwriting() -> None:
+    """Done at each opening, since a migration that alters a table drops its triggers."""
+    with connection.cursor() as cursor:
+        for table in _APPEND_ONLY:
+            for action in ("UPDATE", "DELETE"):
+                cursor.execute(
+                    f"CREATE TRIGGER IF NOT EXISTS no_{action}_{table} BEFORE {action} ON classroom_{table}"
+                    " BEGIN SELECT raise(ABORT, 'attempts and marks are only ever added'); END"
+                )
 
 
 @contextmanager
-def connect(folder: ClassFolder) -> Iterator[sqlite3.Connection]:
-    # Not mode=ro, in which SQLite cannot undo the half-written transaction of a killed run.
-    address = f"{folder.gradebook.resolve().as_uri()}?mode=rw"
+def creating(path: Path) -> Iterator[None]:
+    """What is written within appears at `path` whole, or not at all."""
+    partial = path.with_name(f".{path.name}.partial")
+    remove_journals(partial)
+    partial.write_bytes(b"")
+    connect(partial)
     try:
-        with closing(sqlite3.connect(address, uri=True, timeout=30)) as connection, connection:
-            yield connection
-    except sqlite3.Error as error:
-        raise GraderError(
-            f"{folder.gradebook} cannot be used: {error}. It holds your marks and comments. Close other "
-            "programs that use it, or restore it from a backup. If you move it away, `grader grade` makes "
-            "a new one without marks."
-        ) from None
+        migrate()
+        with transaction.atomic():
+            yield
+        with connection.cursor() as cursor:
+            cursor.execute("PRAGMA journal_mode = WAL")  # readers and the writer never wait for each other
+    finally:
+        connect(None)
+    remove_journals(path)
+    partial.replace(path)
 
 
-def select(folder: ClassFolder, table: str, query: str, assignment: str) -> list[Any]:
-    """No rows while the gradebook or its `table` does not exist yet."""
-    if not folder.gradebook.exists():
-        return []
-    with connect(folder) as connection:
-        connection.execute("PRAGMA query_only = ON")
-        if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = ?", [table]).fetchone():
-            return []
-        return connection.execute(query, [assignment]).fetchall()
+def copy(source: Path, target: Path) -> None:
+    """A consistent copy, even while others write."""
+    partial = target.with_name(f".{target.name}.partial")
+    partial.parent.mkdir(parents=True, exist_ok=True)
+    remove_journals(partial)
+    partial.write_bytes(b"")
+    with plain_connection(source) as original, plain_connection(partial) as duplicate:
+        original.backup(duplicate)
+    remove_journals(target)
+    partial.replace(target)
 
 
-def read_marks(folder: ClassFolder, assignment: str) -> dict[str, dict[str, Mark]]:
-    """By student, then by level or question."""
-    marks: dict[str, dict[str, Mark]] = defaultdict(lambda: defaultdict(Mark))
-    grades = f"""
-        SELECT student_id, cell.name, manual_score, extra_credit, needs_manual_grade FROM {SUBMISSIONS}
-        JOIN grade ON grade.notebook_id = notebook.id JOIN base_cell AS cell ON cell.id = cell_id
-        WHERE assignment.name = ? AND (manual_score IS NOT NULL OR extra_credit IS NOT NULL)
-    """
-    for student, part, points, extra, unresolved in select(folder, "grade", grades, assignment):
-        marks[student][part] = Mark(points, extra or 0, outdated=bool(unresolved) and points is not None)
-    comments = f"""
-        SELECT student_id, cell.name, manual_comment FROM {SUBMISSIONS}
-        JOIN comment ON comment.notebook_id = notebook.id JOIN base_cell AS cell ON cell.id = cell_id
-        WHERE assignment.name = ? AND manual_comment != ''
-    """
-    for student, part, comment in select(folder, "comment", comments, assignment):
-        marks[student][part].comment = comment
-    return marks
+def journals(path: Path) -> list[Path]:
+    return [path.with_name(path.name + ending) for ending in ("-wal", "-shm", "-journal")]
 
 
-def read_digests(folder: ClassFolder, assignment: str) -> dict[str, str]:
-    """For each student in the gradebook, the digest of the result that was last written."""
-    query = f"""
-        SELECT student_id, digest FROM {SUBMISSIONS}
-        JOIN grader_record AS record ON record.notebook_id = notebook.id WHERE assignment.name = ?
-    """
-    return dict(select(folder, "grader_record", query, assignment))
+def remove_journals(path: Path) -> None:
+    """SQLite would apply another file's journal to this one."""
+    for journal in journals(path):
+        journal.unlink(missing_ok=True)
+
+
+def _address(path: Path) -> str:
+    return path.resolve().as_uri()

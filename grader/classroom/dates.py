@@ -34,13 +34,17 @@ def parse_zone(text: str) -> tzinfo:
     raise ValueError(f'\'{text}\' is not a time zone. Write one like "Asia/Shanghai", "UTC" or "+08:00".')
 
 
-def parse_moment(value: object, zone: tzinfo | None) -> datetime:
-    """A zone in `value` wins over `zone`. A day alone, 23:59 and 24:00 all mean the end of that day."""
+def parse_moment(value: object, zone: tzinfo | None, *, is_start: bool = False) -> datetime:
+    """A zone in `value` wins over `zone`. A day alone, 23:59 and 24:00 all mean the end of that day.
+
+    Where something starts, a day alone means its beginning.
+    """
     text = unicodedata.normalize("NFKC", str(value)).strip()
     try:
         if not (found := _MOMENT.fullmatch(text)):
             raise ValueError
-        moment = datetime.combine(_day(found["day"]), _time_of_day(found))
+        clock = time.min if is_start and not found["hour"] else _time_of_day(found)
+        moment = datetime.combine(_day(found["day"]), clock)
     except ValueError:
         raise ValueError(
             f"'{text}' is not a clear date. Write it year first: \"2030-03-01 23:59\"."

@@ -1,15 +1,17 @@
-"""The class folder's settings.toml: due dates, late policies and extensions."""
+"""The class folder's settings.toml: dates, late policies and extensions."""
 
-import math
 import re
 import tomllib
 from collections.abc import Callable
-from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta, tzinfo
 from typing import Any
 
 from grader.classroom.dates import parse_moment, parse_zone
+from grader.classroom.deadlines import Dates, Policy, comparable
 from grader.classroom.folder import ClassFolder
+from grader.classroom.models import AssignmentState
+from grader.classroom.people import folded
 from grader.course.loading import Course
 from grader.course.model import Assignment
 from grader.errors import UsageError
@@ -25,41 +27,21 @@ TEMPLATE = """\
 # late_percent_per_day = 10     # of the assignment's full points, for each day begun
 # late_percent_max = 100        # the most that lateness can cost
 # grace_minutes = 0             # work this late counts as on time
+# closes = "2030-03-08 23:59"   # later work does not count
+# counts = "best"               # which attempt: "best" or "latest"
 
-# [{assignment}.extensions]     # by student id, as `grader export` shows it
+# [{assignment}.extensions]     # by any of a student's ids
 # "20300001" = "2030-03-04 23:59"
 # "20300002" = "2 days"
 """
 
+_DATES = ["opens", "due", "closes"]
 _NUMBERS = {"late_percent_per_day": 100, "late_percent_max": 100, "grace_minutes": 100_000}
-_KEYS = ["due", "time_zone", *_NUMBERS, "extensions"]
+_KEYS = [*_DATES, "time_zone", *_NUMBERS, "counts", "group_size", "sections", "extensions"]
 
 
-@dataclass(frozen=True)
-class Deadline:
-    due: datetime
-    late_percent_per_day: float = 0
-    late_percent_max: float = 100
-    grace_minutes: float = 0
-    extensions: dict[str, datetime] = field(default_factory=dict)
-
-    def due_for(self, student: str) -> datetime:
-        """An extension never leaves a student with less time than the class."""
-        return max(self.due, self.extensions.get(student, self.due))
-
-    def in_utc(self, submitted_at: str) -> datetime:
-        """A time without a zone is read in the due date's zone."""
-        moment = datetime.fromisoformat(submitted_at)
-        return moment.replace(tzinfo=moment.tzinfo or self.due.tzinfo).astimezone(UTC)
-
-    def percent_lost(self, late: timedelta) -> float:
-        if late <= timedelta(minutes=self.grace_minutes):
-            return 0
-        return min(math.ceil(late / timedelta(days=1)) * self.late_percent_per_day, self.late_percent_max)
-
-
-def read_settings(folder: ClassFolder) -> dict[str, Deadline]:
-    """The deadline of each assignment that has one."""
+def read_settings(folder: ClassFolder) -> dict[str, Policy]:
+    """The policy of each assignment that has one."""
     path = folder.settings
     if not path.exists():
         return {}
@@ -72,58 +54,91 @@ def read_settings(folder: ClassFolder) -> dict[str, Deadline]:
         advice = 'Put dates and student ids in straight quotes, as in due = "2030-03-01 23:59".'
         raise UsageError(f"{path}: {error}. {advice}") from None
     try:
-        return {name: _deadline(name, section) for name, section in sections.items() if section != {}}
+        return {name: _policy(name, section) for name, section in sections.items() if section != {}}
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
 
 
-def deadline_of(folder: ClassFolder, assignment: Assignment) -> Deadline | None:
+def policy_of(folder: ClassFolder, assignment: Assignment) -> Policy:
     """Refuses a misspelt section, which would otherwise silently mean no deadline."""
-    deadlines = read_settings(folder)
-    names = Course(assignment.root).names()
-    for name in sorted(deadlines.keys() - {assignment.name, *names}):
-        if not (folder.root / "results" / name).exists():
+    policies = read_settings(folder)
+    if others := policies.keys() - {assignment.name}:
+        names = Course(assignment.root).names()
+        for name in sorted(others - {*names, *AssignmentState.objects.values_list("name", flat=True)}):
             raise UsageError(f"{folder.settings}: [{name}] is no assignment. Use: {', '.join(names)}.")
-    return deadlines.get(assignment.name)
+    return policies.get(assignment.name, Policy())
 
 
-def unused_extensions(folder: ClassFolder, assignment: Assignment) -> list[str]:
-    """Ids with an extension but no result: either mistyped, or yet to hand in."""
-    deadline = deadline_of(folder, assignment)
-    students = deadline.extensions if deadline else {}
-    return [student for student in students if not folder.result_file(assignment.name, student).exists()]
-
-
-def _deadline(name: str, section: object) -> Deadline:
-    if not isinstance(section, dict):
+def _policy(name: str, table: object) -> Policy:
+    if not isinstance(table, dict):
         raise ValueError(f"'{name}' must come under a line with the assignment's name in [brackets].")
-
-    def read(table: dict[str, Any], key: str, parse: Callable[[Any], Any]) -> Any:
-        try:
-            return parse(table[key])
-        except ValueError as error:
-            raise ValueError(f"[{name}] {key}: {error}") from None
-
-    if unknown := [key for key in section if key not in _KEYS]:
-        advice = f"Use: {', '.join(_KEYS[:-1])}. Student ids go under [{name}.extensions]."
-        raise ValueError(f"[{name}] has the unknown key '{unknown[0]}'. {advice}")
-    if "due" not in section:
+    _require_keys(name, table, _KEYS, f" Student ids go under [{name}.extensions].")
+    zone = _read(name, table, "time_zone", lambda value: parse_zone(str(value)))
+    dates = _dates(name, table, Dates(), zone)
+    zone = zone or next((date.tzinfo for date in (dates.due, dates.closes, dates.opens) if date), None)
+    sections = {}
+    for section, own in _table(name, table, "sections").items():
+        where = f"{name}.sections.{section}"
+        if not isinstance(own, dict):
+            raise ValueError(f"a section's dates go under a line [{where}].")
+        _require_keys(where, own, _DATES)
+        sections[folded(section.strip())] = _dates(where, own, dates, zone)
+    dues = [each.due for each in (dates, *sections.values()) if each.due]
+    if not dues and table.keys() & {*_NUMBERS, "extensions"}:
         raise ValueError(f'[{name}] needs a line such as due = "2030-03-01 23:59".')
-    zone = (
-        read(section, "time_zone", lambda value: parse_zone(str(value))) if "time_zone" in section else None
+    zone = zone or next((due.tzinfo for due in dues), None) or UTC
+    given = _table(name, table, "extensions")
+    return Policy(
+        dates,
+        zone,
+        sections,
+        {comparable(id): _read(name, given, id, lambda value: _extension(value, zone)) for id in given},
+        counts=_read(name, table, "counts", _counts) or "best",
+        group_size=_read(name, table, "group_size", _group_size) or 1,
+        **{key: _number(name, key, table[key]) for key in _NUMBERS if key in table},
     )
-    due = read(section, "due", lambda value: parse_moment(value, zone))
-    extensions = section.get("extensions", {})
-    if not isinstance(extensions, dict):
-        raise ValueError(f'extensions go under a line [{name}.extensions], as "student id" = "2 days".')
-    return Deadline(
-        due=due.astimezone(zone) if zone else due,
-        extensions={
-            student.strip(): read(extensions, student, lambda value: _extension(value, due))
-            for student in extensions
-        },
-        **{key: _number(name, key, section[key]) for key in _NUMBERS if key in section},
-    )
+
+
+def _read(where: str, table: dict[str, Any], key: str, parse: Callable[[Any], Any]) -> Any:
+    try:
+        return parse(table[key]) if key in table else None
+    except ValueError as error:
+        raise ValueError(f"[{where}] {key}: {error}") from None
+
+
+def _require_keys(where: str, table: dict[str, Any], known: list[str], advice: str = "") -> None:
+    if unknown := [key for key in table if key not in known]:
+        raise ValueError(f"[{where}] has the unknown key '{unknown[0]}'. Use: {', '.join(known)}.{advice}")
+
+
+def _table(name: str, table: dict[str, Any], key: str) -> dict[str, Any]:
+    inner = table.get(key, {})
+    if not isinstance(inner, dict):
+        raise ValueError(f"{key} go under a line of their own, which starts [{name}.{key}.")
+    return inner
+
+
+def _dates(where: str, table: dict[str, Any], usual: Dates, zone: tzinfo | None) -> Dates:
+    def moment(key: str) -> datetime:
+        found = _read(where, table, key, lambda value: parse_moment(value, zone, is_start=key == "opens"))
+        return found.astimezone(zone) if zone else found
+
+    dates = replace(usual, **{key: moment(key) for key in _DATES if key in table})
+    if dates.closes and dates.due and dates.closes < dates.due:
+        raise ValueError(f"[{where}] closes before it is due. Give it a later `closes`.")
+    return dates
+
+
+def _counts(value: object) -> str:
+    if (word := str(value).strip().lower()) not in ("best", "latest"):
+        raise ValueError('write "best" or "latest".')
+    return word
+
+
+def _group_size(value: object) -> int:
+    if not re.fullmatch(r"[1-9]\d?", str(value).strip()):
+        raise ValueError("write a whole number from 1 to 99.")
+    return int(str(value))
 
 
 def _number(name: str, key: str, value: object) -> float:
@@ -133,12 +148,12 @@ def _number(name: str, key: str, value: object) -> float:
     return float(text)
 
 
-def _extension(value: object, due: datetime) -> datetime:
+def _extension(value: object, zone: tzinfo) -> datetime | timedelta:
     if isinstance(value, dict):
         raise ValueError("put a student id that has a dot in quotes.")
     if length := re.fullmatch(r"\+?(\d{1,4}(?:\.\d+)?)\s*(days?|d|天|hours?|h|小时)", str(value).strip()):
-        return due + timedelta(hours=float(length[1]) * (24 if length[2][0] in "d天" else 1))
+        return timedelta(hours=float(length[1]) * (24 if length[2][0] in "d天" else 1))
     try:
-        return parse_moment(value, due.tzinfo)
+        return parse_moment(value, zone)
     except ValueError as error:
         raise ValueError(f'{error} A length such as "2 days" or "12 hours" works too.') from None

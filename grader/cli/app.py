@@ -1,11 +1,13 @@
 """The `grader` command. Each command imports what it needs only when it runs, which keeps the rest quick."""
 
 import errno
+import logging
 import sys
+from typing import Annotated
 
 import typer
 
-from grader.cli import demo, export, grade, init, listing, mark, new, release, validate
+from grader.cli import demo, export, grade, init, listing, mark, new, release, restore, validate
 from grader.cli.common import notices, tell
 from grader.errors import GraderError
 
@@ -21,9 +23,34 @@ app.command()(release.release)
 app.command()(grade.grade)
 app.command()(mark.mark)
 app.command()(export.export)
+app.command()(restore.restore)
 app.command()(validate.validate)
 app.command()(init.init)
 app.command()(new.new)
+
+
+class _Notices(logging.Handler):
+    """What the engine has to say while it works."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(self.format(record), "yellow", to=notices)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        tell(f"grader {version('tree-ensembles-course')}")
+        raise typer.Exit
+
+
+@app.callback()
+def options(
+    version: Annotated[
+        bool, typer.Option("--version", is_eager=True, callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    logging.getLogger("grader").addHandler(_Notices())
 
 
 def main() -> None:

@@ -38,9 +38,5 @@ def printable(text: str) -> str:
     )
 
 
-def say_waiting() -> None:
-    tell("Waiting for another grader command that is using this class folder.", to=notices)
-
-
 def tell(message: str, style: str = "", *, to: Console = console) -> None:
     to.print(printable(message), style=style, soft_wrap=True)

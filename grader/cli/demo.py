@@ -1,6 +1,5 @@
 """grader demo"""
 
-from functools import partial
 from pathlib import Path
 
 from grader.cli.common import ClassOption, CourseOption, JobsOption, tell
@@ -12,7 +11,8 @@ from grader.errors import UsageError
 def demo(out: ClassOption = Path("demo-class"), jobs: JobsOption = None, course: CourseOption = None) -> None:
     """Make a sample class from the first assignment's known answers, and grade it."""
     from grader.authoring.sample_class import PREFIX, write_sample_class
-    from grader.cli.grading import Request, grade_and_report
+    from grader.batch import Batch
+    from grader.cli.grading import grade_and_report
 
     assignments = Course.find(course).assignments()
     if not assignments:
@@ -22,4 +22,7 @@ def demo(out: ClassOption = Path("demo-class"), jobs: JobsOption = None, course:
     samples = out / "samples"
     count = write_sample_class(assignments[0], samples)
     tell(f"Grading {count} sample submissions of {assignments[0].name}, from {samples}\n")
-    with_sandbox_if_possible(partial(grade_and_report, Request(assignments[0], out, [samples], jobs=jobs)))
+    name, root = assignments[0].name, assignments[0].root
+    with_sandbox_if_possible(
+        lambda confined: grade_and_report(name, root, out, Batch([samples], jobs=jobs, confined=confined))
+    )

@@ -1,18 +1,16 @@
 """grader export"""
 
-from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, say_waiting, tell
+from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, tell
 from grader.errors import UsageError
 
 if TYPE_CHECKING:
     from grader.classroom.folder import ClassFolder
-    from grader.classroom.grade import Grade
+    from grader.classroom.grade_model import Grade
     from grader.course.model import Assignment
     from grader.lms.gradebook import Filling
 
@@ -45,78 +43,74 @@ def export(
     course: CourseOption = None,
 ) -> None:
     """Write the grades as a table or into your gradebook, or the feedback pages as a zip."""
-    from grader.classroom.folder import ClassFolder
-    from grader.classroom.gradebook import refresh_penalties
+    from grader.classroom.grades import class_grades
+    from grader.classroom.opening import course_of, open_class
+    from grader.classroom.submitted import notice_changes
     from grader.cli.reminders import remind
-    from grader.course.loading import Course
     from grader.reports.publish import publish
 
-    chosen, folder = Course.find(course).assignment(assignment), ClassFolder(out)
     if column and not fill:
         raise UsageError("--column names a column of a gradebook. Give the gradebook with --fill.")
     if not fill and to.suffix.lower() not in (".csv", ".xlsx", ".zip"):
         raise UsageError(
             "Give --to a name that ends in .csv or .xlsx for points, or in .zip for feedback pages."
         )
-    if not any(folder.results(chosen.name)):
-        raise UsageError(
-            f"{out} holds no results for {chosen.name}. Run `grader grade {chosen.name}` first, "
-            "or name the class folder with --out."
-        )
-    with folder.lock(say_waiting):
-        refresh_penalties(folder, chosen)
-        publish(folder, chosen)
+    with open_class(out) as folder, folder.lock():
+        chosen = course_of(folder, course).assignment(assignment)
+        notice_changes(folder, chosen.name)
+        grades = class_grades(folder, chosen)
+        if not grades:
+            raise UsageError(
+                f"{out} holds no results for {chosen.name}. Run `grader grade {chosen.name}` first, "
+                "or name the class folder with --out."
+            )
+        publish(folder, chosen, grades)
         try:
-            _write(folder, chosen, to, fill, column)
+            _write(folder, chosen, grades, to, fill, column)
         except OSError as error:
             raise UsageError(
                 f"{to} cannot be written: {error.strerror}. Close it, or name another file."
             ) from error
-        remind(folder, chosen)
+        remind(folder, chosen, grades)
 
 
 def _write(
-    folder: "ClassFolder", assignment: "Assignment", to: Path, fill: Path | None, column: str | None
+    folder: "ClassFolder",
+    assignment: "Assignment",
+    grades: list["Grade"],
+    to: Path,
+    fill: Path | None,
+    column: str | None,
 ) -> None:
-    from grader.classroom.grading import final_grades
+    from grader.files import write_atomically
     from grader.lms.feedback_zip import zip_feedback
     from grader.lms.gradebook import fill_gradebook
-    from grader.lms.people import Author
-    from grader.lms.record import Record, Student
-    from grader.reports.table import write_table
-
-    record = Record.load(folder.intake(assignment.name))
-    lists: dict[str, list[str]] = defaultdict(list)
-    ungraded = {id for id, student in record.students.items() if student.attempts}
-
-    def grades() -> Iterator["Grade"]:
-        for grade in final_grades(folder, assignment):
-            result = grade.result
-            record.students.setdefault(result.student, Student(Author("label", result.student)))
-            who = f"{result.student} {result.name}".strip()
-            if result.status != "missing":
-                ungraded.discard(result.student)
-            if grade.total is None:
-                lists[f"{_WITHOUT_POINTS[result.status]}, so no points were written"].append(who)
-            elif grade.pending:
-                lists[
-                    "Written answers pending, so these have their points so far (see `grader mark`)"
-                ].append(who)
-            yield grade
+    from grader.lms.record import Record
+    from grader.reports.table import table_of
 
     if fill:
-        totals = {grade.result.student: grade.total for grade in grades() if grade.total is not None}
+        record = Record.load(folder.root / "matching" / f"{assignment.name}.json")
+        totals = {grade.student: grade.total for grade in grades if grade.total is not None}
         filling = fill_gradebook(fill, to, assignment, record.students, totals, column)
         _tell_filling(filling, to, assignment.total_points)
     elif to.suffix.lower() == ".zip":
-        count = zip_feedback(to, folder, assignment.name, (grade.result.student for grade in grades()))
+        count = zip_feedback(to, folder, assignment.name, (grade.student for grade in grades))
         tell(f"Wrote {count} feedback pages to {to}.", "green")
     else:
-        write_table(to, assignment, grades())
+        write_atomically(to, table_of(assignment, grades, to.suffix))
         tell(f"Wrote the points to {to}.", "green")
-    for heading, students in sorted(lists.items()):
-        _tell_list(heading, students)
-    _tell_list(f"Taken in but not graded yet (run `grader grade {assignment.name}`)", sorted(ungraded))
+    for status, cause in _WITHOUT_POINTS.items():
+        _tell_list(
+            f"{cause}, so no points were written", [str(g.person) for g in grades if g.status == status]
+        )
+    _tell_list(
+        "Written answers pending, so these have their points so far (see `grader mark`)",
+        [str(grade.person) for grade in grades if grade.pending],
+    )
+    _tell_list(
+        f"Taken in but not graded yet (run `grader grade {assignment.name}`)",
+        [str(grade.person) for grade in grades if grade.ungraded],
+    )
 
 
 def _tell_filling(filling: "Filling", to: Path, points: float) -> None:

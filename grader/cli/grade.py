@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, JobsOption
-from grader.course.loading import Course
 from grader.errors import GraderError, NoSandbox, UsageError
 
 
@@ -38,15 +37,17 @@ def grade(
     ] = None,
     course: CourseOption = None,
 ) -> None:
-    """Grade submissions, and write feedback, a class report and the gradebook."""
-    from grader.cli.grading import Request, grade_and_report
+    """Grade submissions, and write feedback and a class report."""
+    from grader.batch import Batch
+    from grader.cli.grading import grade_and_report
 
-    found = Course.find(course).assignment(assignment)
     if missing := [path for path in [*(paths or []), roster] if path and not path.exists()]:
         raise UsageError(f"{missing[0]} does not exist.")
-    request = Request(found, out, paths or [], roster, jobs, seed, as_json, dry_run, scheduler)
+    batch = Batch(
+        paths or [], roster, jobs, scheduler, confined=not no_sandbox, preview_of=out if dry_run else None
+    )
     try:
-        grade_and_report(request, confined=not no_sandbox)
+        grade_and_report(assignment, course, out, batch, seed=seed, as_json=as_json)
     except NoSandbox as error:
         raise GraderError(
             f"Student code cannot be confined here, so none was run: {error}.\n"

@@ -14,7 +14,13 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from django.db import transaction
+
+from grader.classroom.folder import ClassFolder
+from grader.classroom.models import Notice, Person
+from grader.classroom.submitted import notice_changes
 from grader.classroom.timestamps import TIMESTAMP, format_timestamp, parse_timestamp
+from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.lms.archives import Item, Tree, on_disk
 from grader.lms.attempts import Delivery, deliveries, is_older, listing, unpack
@@ -213,3 +219,30 @@ def _intake(known: Record, submitted: Path, assignment: str) -> Intake:
         elif student.person:
             submissions.append(Submission(id, None, student.name))
     return Intake(submissions, unmatched)
+
+
+def take_in_downloads(
+    folder: ClassFolder, assignment: Assignment, paths: Sequence[Path], roster: Path | None, leave_out: Path
+) -> None:
+    """Add the PATHs and the roster to the class's record."""
+    if not (paths or roster):
+        return
+    intake = take_in(
+        paths,
+        assignment=assignment.name,
+        submitted=folder.submitted,
+        record=folder.root / "matching" / f"{assignment.name}.json",
+        roster=roster,
+        handout_files=assignment.handout_files().keys(),
+        leave_out=leave_out,
+    )
+    with transaction.atomic():
+        for each in intake.submissions:
+            facts = {"name": each.name} | ({} if each.folder else {"listed": True})
+            Person.objects.update_or_create(student=each.student, defaults=facts)
+        Notice.objects.filter(assignment=assignment.name).delete()
+        Notice.objects.bulk_create(
+            Notice(assignment=assignment.name, path=each.path, reason=each.reason)
+            for each in intake.unmatched
+        )
+    notice_changes(folder, assignment.name)

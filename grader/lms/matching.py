@@ -3,9 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
+from grader.classroom.people import differ, folded, folder_name
 from grader.lms.layouts import Claim
-from grader.lms.people import INTERNAL, Author, Person, Roster, differ
-from grader.lms.record import Record, Student, folded, folder_name
+from grader.lms.people import INTERNAL, Author, Person, Roster
+from grader.lms.record import Record, Student
 from grader.texts import Text, say
 
 

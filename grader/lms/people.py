@@ -1,10 +1,11 @@
 """Telling whether two mentions are of the same person."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+
+from grader.classroom.people import name_words
 
 INTERNAL = ("canvas", "moodle", "brightspace")
 """Kinds of id that mean something only inside their LMS."""
@@ -95,27 +96,9 @@ class Roster:
         return set() if comparable else self.with_name(author.name)
 
 
-def differ(one: str, other: str) -> bool:
-    """Whether two names are plainly of two people. Pinyin, or a garbled name, proves nothing."""
-    ones, others = _words(one), _words(other)
-    if not ones or not others:
-        return False
-    first, second = "".join(ones), "".join(others)
-    if not (first.isascii() and second.isascii()) and not (
-        _CHINESE.search(first) and _CHINESE.search(second)
-    ):
-        return False
-    return not (all(word in second for word in ones) or all(word in first for word in others))
-
-
-def _words(name: str) -> list[str]:
-    bare = "".join(c for c in unicodedata.normalize("NFKD", name.casefold()) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", bare)
-
-
 def _spellings(name: str) -> set[str]:
     """With the family name first or last, as one word, which is how Canvas writes it."""
-    words = _words(name)[:8]
+    words = name_words(name)[:8]
     return {"".join(words[start:] + words[:start]) for start in range(len(words))}
 
 

@@ -1,9 +1,6 @@
 """What is remembered between runs: who is in the class, and which attempt lies in submitted/."""
 
-import hashlib
 import json
-import re
-import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -76,19 +73,3 @@ class Record:
         content = text.encode(errors="backslashreplace")
         if not path.exists() or path.read_bytes() != content:
             write_atomically(path, content, durable=True)
-
-
-def folded(id: str) -> str:
-    """Ids that are equal in this form would share a folder on macOS."""
-    return unicodedata.normalize("NFC", id).casefold()
-
-
-def folder_name(id: str, taken: set[str]) -> str:
-    """The id itself, unless it is unsafe in a path or in formgrader's pages, or its folded form is taken."""
-    safe = "".join(character if character.isprintable() else "_" for character in id)
-    safe = re.sub(r"""[/\\:*?"'`<>|&%#\[\]{}]|^[. ]|[. ]$""", "_", safe)[:50]
-    name, salt = safe, id
-    while not name or name != id == salt or folded(name) in taken:
-        salt = hashlib.sha256(salt.encode(errors="replace")).hexdigest()
-        name = f"{safe}-{salt[:6]}"
-    return name

@@ -5,8 +5,9 @@ import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.classroom.people import differ
 from grader.errors import UsageError
-from grader.lms.people import Person, differ
+from grader.lms.people import Person
 from grader.lms.sheets import open_book
 
 # What each kind of column is called, as `plain` spells it. Ids come in the order that they are trusted in.

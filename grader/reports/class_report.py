@@ -7,15 +7,26 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from grader.classroom.folder import ClassFolder
-from grader.classroom.grade import Grade
+from grader.classroom.grade_model import Grade
+from grader.classroom.models import Notice
 from grader.course.model import Assignment
-from grader.reading.model import Unmatched
 from grader.reports.pages import render
-from grader.results import LevelResult
+from grader.results import LevelResult, Result
 from grader.texts import LANGUAGES, Text
 
 BANDS = 10
-CONCERNS = ("grader_error", "unsandboxed", "unreadable", "missing", "pending", "outdated", "late", "untimed")
+CONCERNS = (
+    "grader_error",
+    "waiting",
+    "unsandboxed",
+    "unreadable",
+    "missing",
+    "pending",
+    "outdated",
+    "stranded",
+    "late",
+    "untimed",
+)
 """The most urgent first."""
 
 
@@ -47,7 +58,7 @@ def report_name(assignment: str, language: str) -> str:
 
 
 class ClassReport:
-    def __init__(self, folder: ClassFolder, assignment: Assignment, unmatched: list[Unmatched]) -> None:
+    def __init__(self, folder: ClassFolder, assignment: Assignment, unmatched: list[Notice]) -> None:
         self.folder, self.assignment, self.unmatched = folder, assignment, unmatched
         self.part_ids = [part.id for part in assignment.parts]
         self.rows: list[Row] = []
@@ -55,31 +66,38 @@ class ClassReport:
         self.mistakes: dict[tuple[str, str], Group] = {}
         self.concerns: dict[str, dict[tuple[str, ...], Group]] = {kind: {} for kind in CONCERNS}
 
-    def add(self, grade: Grade) -> None:
-        result = grade.result
-        page = self.folder.feedback(self.assignment.name, result.student).relative_to(self.folder.root)
+    def add(self, grade: Grade, result: Result) -> None:
+        page = self.folder.feedback(self.assignment.name, grade.student).relative_to(self.folder.root)
         link = "" if result.status == "missing" else "../" + quote(page.as_posix(), errors="surrogateescape")
         points = {part.id: part.points for part in grade.levels + grade.questions}
         row = Row(
-            result.student,
-            result.name,
-            result.status,
+            grade.student,
+            grade.name,
+            grade.status,
             link,
             grade.total,
             tuple(map(points.get, self.part_ids)),
         )
         self.rows.append(row)
-        if result.status != "graded":
-            self._note(
-                result.status, row, {} if result.status == "missing" else result.problem, result.details
-            )
+        if grade.status == "waiting" or (grade.ungraded and grade.total is not None):
+            self._note("waiting", row, {})
+        if grade.status != "graded":
+            if grade.status != "waiting":
+                self._note(
+                    grade.status,
+                    row,
+                    result.problem if grade.attempt or grade.too_late else {},
+                    result.details,
+                )
             return
         self._count([level for level in result.levels if level.id in self.outcomes], row)
-        for part in grade.levels + grade.questions:
-            if part.points is None or part.outdated:
-                self._note("outdated" if part.outdated else "pending", row, part.title)
-        if grade.lateness:
-            self._note("late" if result.submitted_at else "untimed", row, grade.lateness)
+        for kind, parts in (("pending", grade.pending), ("outdated", grade.outdated)):
+            for title in {part.id: part.title for part in parts}.values():
+                self._note(kind, row, title)
+        for mark in grade.stranded:
+            self._note("stranded", row, dict.fromkeys(LANGUAGES, mark.part))
+        if grade.lateness and grade.attempt:
+            self._note("late" if grade.attempt.time or grade.attempt.late else "untimed", row, grade.lateness)
         if not result.sandboxed:
             self._note("unsandboxed", row, {})
 
@@ -114,6 +132,9 @@ class ClassReport:
             language,
             assignment=self.assignment,
             translations={other: report_name(self.assignment.name, other) for other in LANGUAGES},
+            commands={
+                verb: self.folder.command(f"{verb} {self.assignment.name}") for verb in ("grade", "mark")
+            },
             rows=self.rows,
             graded=len(totals),
             mean=fmean(totals) if totals else None,

@@ -3,10 +3,10 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from grader.classroom.grade import Grade
+from grader.classroom.grade_model import Grade
 from grader.course.model import Assignment
 from grader.reports.pages import render
-from grader.results import CheckResult, LevelResult
+from grader.results import CheckResult, LevelResult, Result
 
 
 class Finding(NamedTuple):
@@ -16,8 +16,7 @@ class Finding(NamedTuple):
     examples: list[CheckResult]
 
 
-def feedback_page(assignment: Assignment, grade: Grade) -> str:
-    result = grade.result
+def feedback_page(assignment: Assignment, grade: Grade, result: Result) -> str:
     found = {level.id: level for level in result.levels}
     return render(
         "feedback.html",
@@ -25,7 +24,7 @@ def feedback_page(assignment: Assignment, grade: Grade) -> str:
         assignment=assignment,
         grade=grade,
         result=result,
-        submitted=_time(result.submitted_at) if result.submitted_at else "",
+        submitted=_time(grade.attempt.time) if grade.attempt and grade.attempt.time else "",
         levels=[
             (part, found[part.id], _findings(found[part.id])) for part in grade.levels if part.id in found
         ],

@@ -9,7 +9,7 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from grader.texts import LANGUAGES, catalogue, pick
+from grader.texts import LANGUAGES, catalogue, number, pick
 
 # Control characters but tab and newline, what reorders the text around it, and what UTF-8 cannot hold.
 _DISTURBING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -36,7 +36,7 @@ def _environment(language: str) -> Environment:
     )
     words = SimpleNamespace(**{key: pick(text, language) for key, text in catalogue("reports").items()})
     environment.globals.update(language=language, words=words)
-    environment.filters.update(said=partial(pick, language=language), number=_number, prose=_prose)
+    environment.filters.update(said=partial(pick, language=language), number=number, prose=_prose)
     return environment
 
 
@@ -45,10 +45,6 @@ def _harmless(value: Any) -> Any:
     if type(value) is not str or value.isprintable():
         return value
     return _DISTURBING.sub(lambda found: ascii(found[0])[1:-1], value.replace("\r\n", "\n"))
-
-
-def _number(points: float) -> str:
-    return f"{points:z.2f}".rstrip("0").rstrip(".")
 
 
 def _prose(message: str) -> str:

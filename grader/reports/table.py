@@ -4,26 +4,20 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from grader.classroom.grade import Grade
+from grader.classroom.grade_model import Grade
 from grader.course.model import Assignment
-from grader.files import write_atomically
+from grader.texts import number
 
 Row = list[str | float | None]
 
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
-def write_table(path: Path, assignment: Assignment, grades: Iterable[Grade]) -> None:
+def table_of(assignment: Assignment, grades: Iterable[Grade], ending: str = ".csv") -> bytes:
     """Points that are not known, because work is missing, unreadable or unmarked, stay empty."""
     rows = _rows(assignment, grades)
-    write_atomically(path, _workbook(rows) if path.suffix.lower() == ".xlsx" else _csv(rows))
-
-
-def number(points: float) -> str:
-    """At most two decimals, and never an exponent."""
-    return f"{points:z.2f}".rstrip("0").rstrip(".")
+    return _workbook(rows) if ending.lower() == ".xlsx" else _csv(rows)
 
 
 def _rows(assignment: Assignment, grades: Iterable[Grade]) -> Iterator[Row]:
@@ -31,19 +25,19 @@ def _rows(assignment: Assignment, grades: Iterable[Grade]) -> Iterator[Row]:
     questions = [question.id for question in assignment.questions]
     yield ["student", "name", "status", "total", "max_total", *levels, *questions, "penalty", "pending"]
     for grade in grades:
-        result, graded = grade.result, grade.total is not None
+        graded = grade.total is not None
         by_level = {part.id: part.points for part in grade.levels if graded}
         by_question = {part.id: part.points for part in grade.questions if graded}
         yield [
-            _CONTROL.sub(" ", result.student),
-            _CONTROL.sub(" ", result.name),
-            result.status,
+            _CONTROL.sub(" ", grade.student),
+            _CONTROL.sub(" ", grade.name),
+            grade.status,
             grade.total,
             grade.max_total,
             *map(by_level.get, levels),
             *map(by_question.get, questions),
             grade.penalty if graded else None,
-            " ".join(part.id for part in grade.pending if graded),
+            " ".join(dict.fromkeys(part.id for part in grade.pending)),
         ]
 
 

@@ -1,6 +1,5 @@
 import pytest
 
-from grader.classroom.folder import ClassFolder
 from tests.classroom.small_class import make_assignment
 
 
@@ -10,7 +9,5 @@ def assignment(tmp_path):
 
 
 @pytest.fixture
-def folder(tmp_path):
-    root = tmp_path / "class #1 of 100% 一班"
-    root.mkdir()
-    return ClassFolder(root)
+def folder(open_folder):
+    return open_folder

@@ -1,18 +1,20 @@
-"""A two-level assignment and hand-made results, so that these tests need no grading run."""
+"""A two-level assignment and ready-made results, so that tests of a class need no grading run."""
 
 import json
-import sqlite3
 import subprocess
 import sys
-from contextlib import closing
 from pathlib import Path
 
-from grader.classroom.database import SUBMISSIONS
-from grader.classroom.gradebook import GradebookWriter
-from grader.classroom.grading import final_grades
+from grader.classroom.attempts import add_attempt, store_files
+from grader.classroom.grades import class_grades, grade_for
+from grader.classroom.marks import give_mark, latest_mark_id
+from grader.classroom.models import Person
+from grader.classroom.stored_results import save_result
 from grader.course.model import Assignment, Check, Level, Question
-from grader.reading.model import Cell, Work
+from grader.files import digest_of
 from grader.results import CheckResult, LevelResult, Result
+
+CODE = "def add(a, b):\n    return a + b"
 
 
 def make_assignment(root, **points):
@@ -33,44 +35,41 @@ def make_assignment(root, **points):
     return Assignment("sums", root, 1, {"en": "Sums"}, ("en",), levels, questions, (), {}, {})
 
 
-def make_result(assignment, student, failing=(), **fields):
+def make_result(assignment, failing=(), source=CODE, **fields):
     levels = []
     for level in assignment.levels:
         outcome = "failed" if level.id in failing else "passed"
         check = CheckResult(level.checks[0].id, {"en": "It works."}, False, level.points, outcome)
         levels.append(LevelResult(level.id, level.title, [check]))
-    return Result("sums", student, "graded", assignment.max_score, levels=levels, **fields)
+    code = {level.id: digest_of(source) for level in assignment.levels}
+    return Result(assignment.name, "graded", assignment.max_score, levels=levels, code=code, **fields)
 
 
-def make_work(code="def add(a, b):\n    return a + b"):
-    return Work("sums.ipynb", [Cell("code", code, 1)], "en")
+def person(student, **fields):
+    return Person.objects.update_or_create(student=student, defaults=fields)[0]
 
 
-def record(folder, assignment, *results, work=None):
-    with GradebookWriter(folder, assignment) as writer:
-        for result in results:
-            folder.save(result)
-            if writer.needs(result):
-                writer.add(result, (work or make_work()) if result.status == "graded" else None)
+def hand_in(folder, assignment, students, result, files=None, **facts):
+    """An attempt by one student, or a list of them. With no result it is not yet graded."""
+    members = map(person, [students] if isinstance(students, str) else students)
+    pieces = {name: [text.encode()] for name, text in (files or {"work.py": CODE}).items()}
+    digest = store_files(folder, assignment.name, pieces)
+    attempt = add_attempt(assignment.name, members, digest, **{"source": "download"} | facts)
+    if result:
+        save_result(attempt, result, "graders")
+    return attempt
 
 
-def enter_mark(folder, student, part, points=None, extra=None, comment=None):
-    """What formgrader stores when the boxes are filled in."""
-    row = f"""
-        notebook_id = (SELECT notebook.id FROM {SUBMISSIONS} WHERE student_id = ?)
-        AND cell_id IN (SELECT id FROM base_cell WHERE name = ?)
-    """
-    with closing(sqlite3.connect(folder.gradebook)) as connection, connection:
-        changed = connection.execute(
-            f"UPDATE grade SET manual_score = ?, extra_credit = ?, needs_manual_grade = 0 WHERE {row}",
-            [points, extra, student, part],
-        )
-        assert changed.rowcount == 1
-        connection.execute(f"UPDATE comment SET manual_comment = ? WHERE {row}", [comment, student, part])
+def enter_mark(folder, assignment, student, part, points=None, **fields):
+    """Mark what a marker would be shown: an answer that is waiting, else the one that counts."""
+    grade = grade_for(folder, assignment, person(student))
+    shown = next(each for each in grade.pending + grade.parts if each.id == part)
+    after = latest_mark_id(grade.history, part)
+    return give_mark(grade.person, shown, after=after, author=None, points=points, **fields)
 
 
 def grades_of(folder, assignment):
-    return {grade.result.student: grade for grade in final_grades(folder, assignment)}
+    return {grade.student: grade for grade in class_grades(folder, assignment)}
 
 
 def run_nbgrader(cwd, *arguments):

@@ -1,11 +1,8 @@
 """Making the class folder an nbgrader course."""
 
-from pathlib import Path
-
 from grader.classroom.folder import ClassFolder
-from grader.classroom.settings import TEMPLATE
 from grader.course.model import Assignment
-from grader.files import write_atomically
+from grader.files import write_atomically, write_if_changed
 
 COURSE_ID = "course"
 
@@ -43,22 +40,14 @@ c.GenerateFeedback.exporter_class = refuse_for_grader("`grader grade` and `grade
 
 def lay_out(folder: ClassFolder, assignment: Assignment) -> None:
     """Write whatever is missing or stale. The instructor's own settings stay."""
-    if not folder.settings.exists():
-        write_atomically(folder.settings, TEMPLATE.format(assignment=assignment.name))
-    if not (folder.root / ".gitignore").exists():
-        write_atomically(folder.root / ".gitignore", "# Students' work and grades stay out of git.\n*\n")
     config = folder.root / "nbgrader_config.py"
     current = config.read_bytes() if config.exists() else _HEADER.encode()
     if b"refuse_for_grader" not in current:
         write_atomically(config, current + _GUARD.encode(), durable=config.exists())
     notebook = assignment.notebook_name(assignment.languages[0])
-    _copy(assignment.handout / notebook, folder.root / "source" / assignment.name / notebook)
+    write_if_changed(
+        folder.root / "source" / assignment.name / notebook, (assignment.handout / notebook).read_bytes()
+    )
     for name, path in assignment.handout_files().items():
-        _copy(path, folder.root / "release" / assignment.name / name)
+        write_if_changed(folder.root / "release" / assignment.name / name, path.read_bytes())
     folder.submitted.mkdir(exist_ok=True)
-
-
-def _copy(source: Path, target: Path) -> None:
-    content = source.read_bytes()
-    if not target.exists() or target.read_bytes() != content:
-        write_atomically(target, content)

@@ -1,0 +1,32 @@
+"""Who is in the class."""
+
+from django.db import models
+
+
+class Person(models.Model):
+    student = models.TextField(unique=True)
+    """The id for the whole term. It is safe as a folder's name."""
+    name = models.TextField(default="")
+    section = models.TextField(default="")
+    is_staff = models.BooleanField(default=False)
+    listed = models.BooleanField(default=False)
+    """On a roster, and so expected to hand in every assignment."""
+    active = models.BooleanField(default=True)
+    """False for one who has dropped out. Their work is kept, and their key no longer works."""
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    """Who this turned out to be. That person, who is never merged in turn, has their attempts and marks."""
+    key_hash = models.TextField(null=True, unique=True)
+    language = models.TextField(default="")
+
+    def __str__(self) -> str:
+        return " ".join(f"{self.student} {self.name}".split())
+
+
+class Alias(models.Model):
+    """An id that a roster or an LMS uses for a person."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="aliases")
+    kind = models.TextField()
+    value = models.TextField()
+    assignment = models.TextField(default="")
+    """Set where the id holds for one assignment only, as Moodle's do."""
