@@ -3,16 +3,21 @@ from datetime import UTC, datetime
 
 import pytest
 
-from grader.classroom.settings import TEMPLATE, read_settings, unused_extensions
+from grader.classroom.attempts import decide
+from grader.classroom.models import Alias, Attempt
+from grader.classroom.settings import TEMPLATE, read_settings
 from grader.errors import UsageError
-from tests.classroom.small_class import grades_of, make_result
+from tests.classroom.small_class import grades_of, hand_in, make_result, person
 
 SHANGHAI = '[sums]\ndue = "2030-03-01 12:00"\ntime_zone = "Asia/Shanghai"\nlate_percent_per_day = 10\n'
 
 
-def grade_at(folder, assignment, settings, submitted_at, failing=()):
+def grade_at(folder, assignment, settings, time, failing=(), **facts):
+    """The grade of a student whose only attempt that counts is this one."""
     folder.settings.write_text(settings, "utf-8")
-    folder.save(make_result(assignment, "s1", failing, submitted_at=submitted_at))
+    for earlier in Attempt.objects.all():
+        decide(earlier, "exclude")
+    hand_in(folder, assignment, "s1", make_result(assignment, failing), time=time, **facts)
     return grades_of(folder, assignment)["s1"]
 
 
@@ -54,10 +59,67 @@ def test_no_time_costs_nothing_and_says_so(folder, assignment):
     assert "no submission time" in grade.lateness["en"]
 
 
-def test_a_day_of_lateness_is_24_hours_when_the_clocks_change(folder, assignment):
-    settings = SHANGHAI.replace("03-01", "03-09").replace("Asia/Shanghai", "America/New_York")
-    assert grade_at(folder, assignment, settings, "2030-03-10T13:00:00").penalty == 10
-    assert grade_at(folder, assignment, settings, "2030-03-10T13:00:01").penalty == 20
+@pytest.mark.parametrize(
+    ("due", "time", "penalty"),
+    [
+        ("2030-11-02 20:00", "2030-11-03T19:30:00-05:00", 10),  # 24.5 hours, as the clocks went back
+        ("2030-11-02 20:00", "2030-11-03T20:00:01", 20),
+        ("2030-03-09 12:00", "2030-03-10T12:00:00", 10),
+        ("2030-03-09 12:00", "2030-03-10T16:00:01+00:00", 20),
+        ("2030-11-03 01:30", "2030-11-03T01:10:00-05:00", 10),  # the hour that comes twice
+    ],
+)
+def test_days_follow_the_courses_clock(folder, assignment, due, time, penalty):
+    settings = SHANGHAI.replace("2030-03-01 12:00", due).replace("Asia/Shanghai", "America/New_York")
+    assert grade_at(folder, assignment, settings, time).penalty == penalty
+
+
+@pytest.mark.parametrize(
+    ("extra", "penalty"), [("", 10), ("grace_minutes = 5", 0), ('[sums.extensions]\ns1 = "1 hour"', 0)]
+)
+def test_work_that_the_lms_calls_late_loses_the_least_that_it_can(folder, assignment, extra, penalty):
+    grade = grade_at(folder, assignment, SHANGHAI + extra, None, late=True)
+    assert grade.penalty == penalty
+    assert "calls this late" in grade.lateness["en"]
+
+
+@pytest.mark.parametrize("id", ["S1", "0020300001", "20300001", "AB12", " ab12 "])
+def test_an_extension_works_under_any_of_a_persons_ids(folder, assignment, id):
+    for kind, value in {"number": "020300001", "username": "Ab12"}.items():
+        Alias.objects.create(person=person("s1"), kind=kind, value=value)
+    settings = SHANGHAI + f'[sums.extensions]\n"{id}" = "2 days"'
+    assert grade_at(folder, assignment, settings, "2030-03-03T11:00:00").penalty == 0
+
+
+@pytest.mark.parametrize(
+    ("extra", "time", "late", "total"),
+    [
+        ('closes = "2030-03-03 12:00"', "2030-03-03T12:00:00", False, 70),
+        ('closes = "2030-03-03 12:00"', "2030-03-03T12:00:01", False, None),
+        ('closes = "2030-03-03 12:00"', None, True, 80),
+        ('closes = "2030-03-01 12:00"', None, True, None),
+        ('closes = "2030-03-03 12:00"\nextensions.s1 = "5 days"', "2030-03-06T12:00:00", False, 90),
+    ],
+)
+def test_closes_is_a_cut_off(folder, assignment, extra, time, late, total):
+    grade = grade_at(folder, assignment, SHANGHAI + extra, time, late=late)
+    assert (grade.total, len(grade.too_late)) == (total, total is None)
+
+
+def test_a_section_has_its_own_dates_and_a_group_the_latest_of_its_members(folder, assignment):
+    folder.settings.write_text(SHANGHAI + '[sums.sections."Evening B"]\ndue = "2030-03-03 12:00"', "utf-8")
+    for student in ("evening", "partner"):
+        person(student, section="evening b")
+    for students in ("day", "evening", ["partner", "day partner"]):
+        hand_in(folder, assignment, students, make_result(assignment), time="2030-03-03T11:00:00")
+    penalties = {student: grade.penalty for student, grade in grades_of(folder, assignment).items()}
+    assert penalties == {"day": 20, "evening": 0, "partner": 0, "day partner": 0}
+
+
+def test_a_day_alone_opens_at_its_start_and_closes_at_its_end(folder):
+    folder.settings.write_text('[sums]\ntime_zone = "UTC"\nopens = 2030-03-01\ncloses = 2030-03-01', "utf-8")
+    dates = read_settings(folder)["sums"].dates
+    assert (f"{dates.opens:%d %H:%M}", f"{dates.closes:%d %H:%M}") == ("01 00:00", "01 23:59")
 
 
 def test_the_template_sets_no_deadline_until_its_lines_are_uncommented(folder, assignment):
@@ -67,7 +129,6 @@ def test_the_template_sets_no_deadline_until_its_lines_are_uncommented(folder, a
     in_force = re.sub(r'(?m)^# (?=[\["a-z])', "", template)
     assert grade_at(folder, assignment, in_force, "2030-03-02T00:00:00").total == 80
     assert grade_at(folder, assignment, in_force, "2030-03-01T23:59:40").total == 90
-    assert unused_extensions(folder, assignment) == ["20300001", "20300002"]
 
 
 @pytest.mark.parametrize(
@@ -90,13 +151,13 @@ def test_the_template_sets_no_deadline_until_its_lines_are_uncommented(folder, a
 )
 def test_dates_as_people_type_them(folder, due):
     folder.settings.write_text(f'[sums]\ndue = {due}\ntime_zone = "asia/shanghai"', "utf-8")
-    assert read_settings(folder)["sums"].due == datetime(2030, 3, 1, 9, tzinfo=UTC)
+    assert read_settings(folder)["sums"].dates.due == datetime(2030, 3, 1, 9, tzinfo=UTC)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_settings_as_notepad_saves_them(folder, encoding):
     folder.settings.write_bytes(f"# 第一次作业的截止时间\n{SHANGHAI}".replace("\n", "\r\n").encode(encoding))
-    assert read_settings(folder)["sums"].due == datetime(2030, 3, 1, 4, tzinfo=UTC)
+    assert read_settings(folder)["sums"].dates.due == datetime(2030, 3, 1, 4, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
@@ -117,6 +178,10 @@ def test_settings_as_notepad_saves_them(folder, encoding):
         ("[sums]\nlate_percent_per_day = 10", "needs a line such as due"),
         (SHANGHAI + "[sums.extensions]\ns1 = 2", 's1: .*"2 days"'),
         (SHANGHAI + '[sums.extensions]\ns.1 = "2 days"', "in quotes"),
+        (SHANGHAI + 'closes = "2030-02-01"', "closes before it is due"),
+        (SHANGHAI + 'counts = "first"', '"best" or "latest"'),
+        (SHANGHAI + "group_size = 0", "whole number"),
+        (SHANGHAI + '[sums.sections.b]\nlate = "2030-03-04"', "unknown key 'late'"),
     ],
 )
 def test_a_mistake_in_the_settings_is_named(folder, assignment, settings, message):
