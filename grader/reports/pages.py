@@ -17,14 +17,14 @@ _DISTURBING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206
 
 def render(template: str, language: str, **values: Any) -> str:
     return (
-        _environment(language if language in LANGUAGES else LANGUAGES[0])
+        environment(language if language in LANGUAGES else LANGUAGES[0])
         .get_template(template)
         .render(values)
     )
 
 
 @cache
-def _environment(language: str) -> Environment:
+def environment(language: str) -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
