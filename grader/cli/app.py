@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import demo, export, grade, init, listing, mark, new, release, restore, validate
+from grader.cli import demo, export, grade, init, listing, mark, new, release, restore, serve, validate
 from grader.cli.common import notices, tell
 from grader.errors import GraderError
 
@@ -22,6 +22,7 @@ app.command("list")(listing.list_assignments)
 app.command()(release.release)
 app.command()(grade.grade)
 app.command()(mark.mark)
+app.command()(serve.serve)
 app.command()(export.export)
 app.command()(restore.restore)
 app.command()(validate.validate)

@@ -17,9 +17,7 @@ _DISTURBING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u206
 
 def render(template: str, language: str, **values: Any) -> str:
     return (
-        environment(language if language in LANGUAGES else LANGUAGES[0])
-        .get_template(template)
-        .render(values)
+        environment(language if language in LANGUAGES else LANGUAGES[0]).get_template(template).render(values)
     )
 
 

@@ -1,0 +1,47 @@
+"""What `mark`, `serve` and `demo --serve` share: the site in a terminal."""
+
+import socket
+import threading
+import webbrowser
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from grader.cli.common import notices, tell
+
+if TYPE_CHECKING:
+    from grader.web.site import Site
+
+LOOPBACK = "127.0.0.1"
+USUAL_PORT = 8000
+
+HostOption = Annotated[
+    str, typer.Option("--host", metavar="H", help="The address to listen on. 0.0.0.0 lets other machines in.")
+]
+PortOption = Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535, help="0: any free port.")]
+NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Print the address only.")]
+
+
+def run_site(site: "Site", listener: socket.socket, no_browser: bool, *, first_page: str = "") -> None:
+    """Until Ctrl-C. Whoever runs it gets a link that signs them in as the instructor."""
+    import logging
+    from ipaddress import ip_address
+
+    from grader.classroom.keys import instructor, sign_in_link
+    from grader.web.server import address_of, serve
+
+    for library in ("django", "waitress"):
+        logging.getLogger(library).handlers = logging.getLogger("grader").handlers
+    address = address_of(listener)
+    link = sign_in_link(address, site.one_time_key(instructor()), first_page)
+
+    def announce() -> None:
+        tell(f"Teacher's link, which works once: {link}")
+        tell(f"The site is at {address}. Press Ctrl-C here to stop it.")
+        if not ip_address(listener.getsockname()[0]).is_loopback:
+            advice = "Keys cross the network unencrypted. For a class, put HTTPS in front: see docs/site.md."
+            tell(advice, "yellow", to=notices)
+        if not no_browser:  # Some browsers hold the caller until they close.
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    serve(site, listener, announce)

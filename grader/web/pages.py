@@ -1,0 +1,55 @@
+"""Filling in the site's templates. They have the reports' filters and templates too."""
+
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+from django.http import HttpResponse, HttpResponseRedirect
+from django.middleware.csrf import get_token
+from django.urls import reverse
+from jinja2 import ChoiceLoader, Environment, FileSystemLoader
+
+from grader.reports.markdown import highlighted, markdown
+from grader.reports.pages import environment
+from grader.texts import LANGUAGES, Text, pick, say
+from grader.web.request import Request
+
+
+def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HttpResponse:
+    """A template also gets `request`, `me`, `csrf_token`, `language`, `t(key, **values)` and `url(...)`."""
+    shared = {"request": request, "me": request.person, "csrf_token": get_token(request)}
+    shared["take_notices"] = partial(_take_notices, request)
+    text = _environment(request.language).get_template(template).render(shared | values)
+    return HttpResponse(text.encode(errors="replace"), status=status)
+
+
+def url(route: str, /, *arguments: object) -> str:
+    return reverse(route, args=arguments)
+
+
+def redirect(route: str, /, *arguments: object) -> HttpResponse:
+    return HttpResponseRedirect(url(route, *arguments), status=303)
+
+
+def notify(request: Request, message: Text, tone: str = "passed") -> None:
+    """Show it at the top of the next page. The tones are `passed`, `waiting` and `urgent`."""
+    request.session["notices"] = [*request.session.get("notices", []), (tone, message)]
+
+
+def _take_notices(request: Request) -> list[tuple[str, Text]]:
+    return request.session.pop("notices", []) if request.person else []
+
+
+@cache
+def _environment(language: str) -> Environment:
+    reports = environment(language)
+    assert reports.loader
+    own = FileSystemLoader(Path(__file__).with_name("templates"))
+    site = reports.overlay(loader=ChoiceLoader([own, reports.loader]))
+    site.globals = reports.globals | {
+        "t": lambda key, **values: pick(say(key, **values), language),
+        "url": url,
+        "languages": LANGUAGES,
+    }
+    site.filters = {"markdown": markdown, "highlighted": highlighted} | reports.filters
+    return site

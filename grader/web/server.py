@@ -1,0 +1,107 @@
+"""Running the site until it is told to stop."""
+
+import logging
+import signal
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import waitress
+from django.contrib.sessions.backends.db import SessionStore
+from django.core.handlers.wsgi import WSGIHandler
+
+from grader.classroom.backups import back_up_if_changed
+from grader.classroom.folder import ClassFolder
+from grader.errors import UsageError
+from grader.web.configuration import MAX_REQUEST_BYTES, configure
+from grader.web.site import Site
+
+log = logging.getLogger(__name__)
+
+THREADS = 64
+CONNECTIONS = 900
+SECONDS_BETWEEN_BACKUPS = 300
+_SECONDS_BETWEEN_LOOKS = 10
+
+
+@contextmanager
+def running(site: Site) -> Iterator[None]:
+    """All that the views need, but for the socket."""
+    configure(site)
+    with ExitStack() as services:
+        services.enter_context(_backing_up(site.folder))
+        yield
+
+
+def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> None:
+    """Returns after Ctrl-C or SIGTERM."""
+    _keep_logs_to_faults()
+    with running(site):
+        SessionStore.clear_expired()
+        server = waitress.create_server(
+            WSGIHandler(),
+            sockets=[listener],
+            threads=THREADS,
+            connection_limit=CONNECTIONS,
+            asyncore_use_poll=True,
+            channel_timeout=90,
+            max_request_body_size=MAX_REQUEST_BYTES,
+            ident="grader",
+            trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
+            trusted_proxy_headers="x-forwarded-for x-forwarded-proto x-forwarded-host",
+        )
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
+        try:
+            on_ready()
+            server.run()
+        except KeyboardInterrupt:
+            pass
+        finally:
+            server.close()
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=1024)
+    except OSError as error:
+        raise UsageError(
+            f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."
+        ) from None
+
+
+def address_of(listener: socket.socket) -> str:
+    """What to type into a browser."""
+    host, port = listener.getsockname()[:2]
+    if host in ("0.0.0.0", "::"):
+        return f"http://{socket.gethostname()}:{port}"
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _keep_logs_to_faults() -> None:
+    """A wrong address or a short queue is no news. A view's traceback is."""
+    for name in ("django", "waitress.queue"):
+        logging.getLogger(name).setLevel(logging.ERROR)
+
+
+@contextmanager
+def _backing_up(folder: ClassFolder) -> Iterator[None]:
+    stopped = threading.Event()
+
+    def watch() -> None:
+        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
+            try:
+                back_up_if_changed(folder, at_most_every=SECONDS_BETWEEN_BACKUPS)
+            except Exception as error:
+                log.error("No backup could be made in %s: %s", folder.backups, error)
+                stopped.wait(SECONDS_BETWEEN_BACKUPS)
+
+    thread = threading.Thread(target=watch, name="backups", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        thread.join()
