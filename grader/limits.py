@@ -1,5 +1,7 @@
 """What one submission may use. docs/limits.md lists the same figures."""
 
+from dataclasses import dataclass
+
 MB = 1024 * 1024
 
 MEMORY_BYTES = 1024 * MB
@@ -27,3 +29,16 @@ REPLY_ITEMS = 1_000_000
 ARRAY_ITEMS = 20_000_000
 TUPLE_KEYS = 5000
 """Tuples can be made to collide in a dict, which takes quadratic time."""
+
+
+@dataclass(frozen=True)
+class Quota:
+    """The limits that differ between kinds of sandbox."""
+
+    memory_bytes: int = MEMORY_BYTES
+    scratch_bytes: int = SCRATCH_BYTES
+    scratch_entries: int = SCRATCH_ENTRIES
+    orphan_cpu_seconds: int = ORPHAN_CPU_SECONDS
+
+
+USUAL = Quota()

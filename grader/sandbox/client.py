@@ -35,7 +35,8 @@ class Stopped(BaseException):
 
 
 class Sandbox:
-    def __init__(self, launcher: Launcher, setup: Setup) -> None:
+    def __init__(self, launcher: Launcher, setup: Setup | None, quota: limits.Quota = limits.USUAL) -> None:
+        """Only a sandbox that is no fork of a template needs the setup."""
         self._launcher, self._calls = launcher, itertools.count(1)
         (theirs, self._requests), (self._replies, replies), (self._trace, trace) = (
             os.pipe() for _ in range(3)
@@ -45,9 +46,9 @@ class Sandbox:
         finally:
             for pipe in (theirs, replies, trace):
                 os.close(pipe)
-        self.watchdog, self.alive = Watchdog(launcher, self._pid, self.scratch), True
+        self.watchdog, self.alive = Watchdog(launcher, self._pid, self.scratch, quota), True
         try:
-            if not setup.confined:
+            if setup and not setup.confined:
                 framing.send(self._requests, pickle.dumps(setup))
             kind, problem = wire.decode(framing.receive(self._replies), str)
         except (EOFError, OSError):
@@ -78,6 +79,11 @@ class Sandbox:
                 case [str(kind), value]:
                     return kind, value
         self.abandon("malformed")
+
+    def interrupt(self) -> None:
+        """As Ctrl-C would."""
+        with suppress(OSError):
+            os.killpg(self._pid, signal.SIGINT)
 
     def cpu_seconds(self) -> float:
         with suppress(psutil.Error):

@@ -8,7 +8,9 @@ import site
 import sys
 import sysconfig
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from grader import limits
 
@@ -24,6 +26,20 @@ _LANDLOCK_SCOPES_SIGNALS = 6
 libc = ctypes.CDLL(None, use_errno=True)
 
 
+@dataclass(frozen=True)
+class Profile:
+    """What a kind of sandbox may do, beyond reading the libraries and writing in its folder."""
+
+    quota: limits.Quota = limits.USUAL
+    readable: tuple[Path, ...] = ()
+    programs: bool = False
+    """Whether files that it can read may be run. On Linux, `more_rules` must allow the calls too."""
+    network: bool = False
+    """Likewise."""
+    more_rules: Callable[[Any], None] | None = None
+    """Adds to the seccomp filter."""
+
+
 def readable_paths() -> list[Path]:
     """Libraries only. Never sys.path, where an editable install puts the course."""
     python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
@@ -32,18 +48,17 @@ def readable_paths() -> list[Path]:
     return [path for path in sorted(found) if not found & set(path.parents)]
 
 
-def prepare() -> Callable[[Path], None]:
+def prepare(profile: Profile) -> Callable[[Path], None]:
     """Do the slow part once. The result confines the calling process, for good, to a scratch folder."""
-    confine = (
-        _prepare_linux(readable_paths()) if sys.platform == "linux" else _prepare_macos(readable_paths())
-    )
+    readable = [*readable_paths(), *profile.readable]
+    confine = (_prepare_linux if sys.platform == "linux" else _prepare_macos)(readable, profile)
 
     def apply(scratch: Path) -> None:
         for limit, most in (
             (resource.RLIMIT_CORE, 0),
-            (resource.RLIMIT_FSIZE, limits.SCRATCH_BYTES),
+            (resource.RLIMIT_FSIZE, profile.quota.scratch_bytes),
             (resource.RLIMIT_NOFILE, limits.OPEN_FILES),
-            (resource.RLIMIT_CPU, limits.ORPHAN_CPU_SECONDS),
+            (resource.RLIMIT_CPU, profile.quota.orphan_cpu_seconds),
         ):
             _lower(limit, most)
         confine(scratch)
@@ -57,7 +72,7 @@ def _lower(limit: int, most: int) -> None:
     resource.setrlimit(limit, (most, most))
 
 
-def _prepare_linux(readable: list[Path]) -> Callable[[Path], None]:
+def _prepare_linux(readable: list[Path], profile: Profile) -> Callable[[Path], None]:
     import py_landlock as landlock
     from py_landlock.abi import get_supported_fs, get_supported_scope
     from py_landlock.prctl import set_no_new_privs
@@ -76,18 +91,19 @@ def _prepare_linux(readable: list[Path]) -> Callable[[Path], None]:
         | access.REMOVE_DIR
         | access.REFER
     )
-    write_folder = int((write_file | edit) & known)
-    rules = [
-        (str(path), int(access.READ_FILE | (access.READ_DIR if path.is_dir() else 0))) for path in readable
-    ]
+    read = access.READ_FILE | (access.EXECUTE if profile.programs else 0)
+    write_folder = int((read | write_file | edit) & known)
+    rules = [(str(path), int(read | (access.READ_DIR if path.is_dir() else 0))) for path in readable]
     rules += [(os.devnull, int(write_file)), ("/proc/self/maps", int(access.READ_FILE))]
-    instructions = compile_filter(signals_are_scoped=version >= _LANDLOCK_SCOPES_SIGNALS)
+    instructions = compile_filter(
+        signals_are_scoped=version >= _LANDLOCK_SCOPES_SIGNALS, more_rules=profile.more_rules
+    )
     # Root keeps only the right to read, without which it could not use a Python in someone's home.
     kept = 1 << _CAP_DAC_READ_SEARCH if _capabilities()[1] >> _CAP_DAC_READ_SEARCH & 1 else 0
 
     def confine(scratch: Path) -> None:
         pages = int(Path("/proc/self/statm").read_bytes().split()[0])
-        _lower(resource.RLIMIT_AS, pages * resource.getpagesize() + limits.MEMORY_BYTES)
+        _lower(resource.RLIMIT_AS, pages * resource.getpagesize() + profile.quota.memory_bytes)
         if libc.capset((ctypes.c_uint32 * 2)(_CAPABILITY_VERSION, 0), (ctypes.c_uint32 * 6)(kept, kept)):
             raise OSError(ctypes.get_errno(), "capabilities could not be dropped")
         libc.prctl(_PR_SET_PDEATHSIG, ctypes.c_ulong(signal.SIGKILL))
@@ -114,7 +130,7 @@ def _capabilities() -> list[int]:
     return list(sets)
 
 
-def _prepare_macos(readable: list[Path]) -> Callable[[Path], None]:
+def _prepare_macos(readable: list[Path], profile: Profile) -> Callable[[Path], None]:
     import nono_py as nono
 
     def confine(scratch: Path) -> None:
@@ -123,7 +139,8 @@ def _prepare_macos(readable: list[Path]) -> Callable[[Path], None]:
             (allowed.allow_path if path.is_dir() else allowed.allow_file)(str(path), nono.AccessMode.READ)
         allowed.allow_file(os.devnull, nono.AccessMode.READ_WRITE)
         allowed.allow_path(str(scratch), nono.AccessMode.READ_WRITE)
-        allowed.block_network()
+        if not profile.network:
+            allowed.block_network()
         nono.apply(allowed)
 
     return confine

@@ -14,7 +14,6 @@ from typing import Any, NoReturn
 import psutil
 
 from grader.errors import GraderError, NoSandbox
-from grader.runtime.inputs import Setup
 from grader.sandbox import framing
 from grader.sandbox.scratch import remove_scratch
 
@@ -39,14 +38,13 @@ def _start(module: str, **options: Any) -> subprocess.Popen[bytes]:
 class Template:
     """The command's end of the template process."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: object, module: str = "grader.sandbox.template") -> None:
+        """`module` is run as the template, and is sent the setup."""
         if sys.platform not in ("linux", "darwin"):
             raise NoSandbox("this operating system has no supported sandbox")
         self._control, theirs = socket.socketpair()
         with theirs:
-            self._process = _start(
-                "grader.sandbox.template", stdin=theirs, stdout=subprocess.DEVNULL, cwd="/"
-            )
+            self._process = _start(module, stdin=theirs, stdout=subprocess.DEVNULL, cwd="/")
         with suppress(OSError):  # the judges find out that it is gone
             framing.send(self._control.fileno(), pickle.dumps(setup))
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from grader import limits
 
 
-def scratch_bytes(scratch: Path) -> float:
+def scratch_bytes(scratch: Path, most_entries: int = limits.SCRATCH_ENTRIES) -> float:
     """Infinite where it has too many entries, or folders too deep or closed to be measured."""
     total, entries, pending = 0, 0, [(str(scratch), 0)]
     while pending:
@@ -15,7 +15,7 @@ def scratch_bytes(scratch: Path) -> float:
             with os.scandir(folder) as listing:
                 for entry in listing:
                     entries += 1
-                    if entries > limits.SCRATCH_ENTRIES or depth > limits.SCRATCH_DEPTH:
+                    if entries > most_entries or depth > limits.SCRATCH_DEPTH:
                         return float("inf")
                     total += entry.stat(follow_symlinks=False).st_size
                     if entry.is_dir(follow_symlinks=False):

@@ -11,6 +11,8 @@ import os
 import socket
 import tempfile
 import termios
+from collections.abc import Callable
+from typing import Any
 
 _ALWAYS = """
     read write readv writev pread64 pwrite64 lseek close close_range dup dup2 dup3 pipe pipe2 eventfd2
@@ -36,7 +38,7 @@ class _Program(ctypes.Structure):
     _fields_ = (("length", ctypes.c_ushort), ("instructions", ctypes.c_char_p))
 
 
-def compile_filter(*, signals_are_scoped: bool) -> bytes:
+def compile_filter(*, signals_are_scoped: bool, more_rules: Callable[[Any], None] | None = None) -> bytes:
     import pyseccomp as seccomp
 
     rules = seccomp.SyscallFilter(seccomp.ERRNO(errno.EPERM))
@@ -76,6 +78,8 @@ def compile_filter(*, signals_are_scoped: bool) -> bytes:
         allow("tgkill")
     else:
         allow("kill", (0, _LOW_HALF, 0))  # its own process group
+    if more_rules:
+        more_rules(rules)
     with tempfile.TemporaryFile() as exported:
         rules.export_bpf(exported)
         exported.seek(0)

@@ -16,23 +16,31 @@ import tempfile
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from grader.errors import GraderError, NoSandbox
 from grader.runtime import parallelism
 from grader.runtime.inputs import Setup
 from grader.sandbox import confinement, framing
 from grader.sandbox.scratch import remove_scratch
-from grader.sandbox.worker import Worker
+from grader.sandbox.worker import BaseWorker, Worker
+
+Confine = Callable[[Path], None]
 
 
-def main() -> None:
+def _prepare(setup: Setup) -> tuple[BaseWorker, Confine]:
+    confine = prepare_confinement(confinement.Profile())
+    parallelism.serve_by_forking()
+    worker = Worker(setup)
+    _warm_up()
+    return worker, confine
+
+
+def main(prepare: Callable[[Any], tuple[BaseWorker, Confine]] = _prepare) -> None:
     control = socket.socket(fileno=os.dup(0))
-    setup: Setup = pickle.loads(framing.receive(control.fileno()))
+    setup = pickle.loads(framing.receive(control.fileno()))
     try:
-        confine = _prepare_confinement()
-        parallelism.serve_by_forking()
-        worker = Worker(setup)
-        _warm_up()
+        worker, confine = prepare(setup)
     except Exception as error:
         problem = f"The assignment's setup cell or its `warm_up` failed: {type(error).__name__}: {error}"
         failure = error if isinstance(error, NoSandbox) else GraderError(problem)
@@ -52,9 +60,9 @@ def main() -> None:
     _wait_for_children()
 
 
-def _prepare_confinement() -> Callable[[Path], None]:
+def prepare_confinement(profile: confinement.Profile) -> Confine:
     try:
-        confine = confinement.prepare()
+        confine = confinement.prepare(profile)
     except Exception as error:
         raise NoSandbox(f"{type(error).__name__}: {error}") from None
 
@@ -78,7 +86,7 @@ def _warm_up() -> None:
     plt.switch_backend("agg")
 
 
-def _supervise(judge: socket.socket, worker: Worker, confine: Callable[[Path], None]) -> None:
+def _supervise(judge: socket.socket, worker: BaseWorker, confine: Confine) -> None:
     if sys.platform == "linux":
         confinement.libc.prctl(confinement.PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     while pipes := socket.recv_fds(judge, 1, 3)[1]:

@@ -23,8 +23,8 @@ _LOOKS_TO_REPORT = 40
 class Watchdog:
     """Time is CPU time, plus the time for which the sandbox sleeps on a call. Waiting for a core is free."""
 
-    def __init__(self, launcher: Launcher, pid: int, scratch: Path) -> None:
-        self._launcher, self._pid, self._scratch = launcher, pid, scratch
+    def __init__(self, launcher: Launcher, pid: int, scratch: Path, quota: limits.Quota) -> None:
+        self._launcher, self._pid, self._scratch, self._quota = launcher, pid, scratch, quota
         self._cpu = self._asleep = 0.0
         self._deadline = self._wall_deadline = float("inf")
         self._own_memory = self._last_call = 0
@@ -89,10 +89,11 @@ class Watchdog:
             return "died"
         if len(living) > limits.PROCESSES or threads > limits.THREADS:
             return "processes"
-        most = self._own_memory + limits.MEMORY_BYTES
+        most = self._own_memory + self._quota.memory_bytes
         if memory > most and sum(map(_unshared_memory, living)) > most:
             return "memory"
-        if scratch_bytes(self._scratch) + sum(_deleted_bytes(living).values()) > limits.SCRATCH_BYTES:
+        written = scratch_bytes(self._scratch, self._quota.scratch_entries)
+        if written + sum(_deleted_bytes(living).values()) > self._quota.scratch_bytes:
             return "disk"
         late = self.seconds > self._deadline or time.monotonic() > self._wall_deadline
         return "timeout" if call and late else ""

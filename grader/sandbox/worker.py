@@ -12,6 +12,7 @@ import tempfile
 import warnings
 from collections.abc import Callable
 from pathlib import Path
+from types import FrameType
 from typing import Any, NoReturn
 
 from grader.checkkit.forbidden import forbid
@@ -24,17 +25,11 @@ from grader.sandbox import framing, wire
 _exit = os._exit
 
 
-class Worker:
-    def __init__(self, setup: Setup) -> None:
-        """All that is the same for every student, so that a template does it once."""
-        warnings.simplefilter("ignore")
-        self.setup = setup
-        shims.install()
-        randomness.replace_system_entropy()
-        self.program = Program(setup)
-        self.runner = Runner(self.program.namespace)
-        exec(setup.warm_up, dict(self.program.namespace))
-        libraries.guard(setup.forbidden, setup.banished)
+class BaseWorker:
+    """Answers each request by calling the method that it names."""
+
+    def is_students(self, frame: FrameType) -> bool:
+        return False
 
     def serve(self, scratch: Path, confine: Callable[[Path], None]) -> NoReturn:
         self.pid = os.getpid()
@@ -61,24 +56,10 @@ class Worker:
             except BaseException as error:
                 if isinstance(error, MemoryError):
                     spare_memory.clear()
-                found = describe(error, self.program.is_students)
+                found = describe(error, self.is_students)
                 self._reply(
                     "error", found | {"kind": "MemoryError"} if isinstance(error, MemoryError) else found
                 )
-
-    def load(self, code: Code, seed: int, skipped: list[int], needed_only: bool) -> dict[str, Any]:
-        shims.lay_out(Path.cwd(), self.setup.data, code.helpers)
-        randomness.reseed(seed)
-        return self.program.load(code, skipped, needed_only, lambda *step: self._reply("step", list(step)))
-
-    def run(self, request: bytes, new_check: tuple[int, tuple[str, ...]] | None) -> Any:
-        if new_check:
-            seed, forbidden = new_check
-            randomness.reseed(seed)
-            warnings.simplefilter("ignore")
-            forbid(tuple(set(forbidden) - set(self.setup.banished)))
-            self.runner = Runner(self.program.namespace)
-        return self.runner.answer(request)
 
     def _reply(self, kind: str, value: Any) -> None:
         if os.getpid() != self.pid:  # a copy made by the student's fork must not answer too
@@ -100,6 +81,36 @@ class Worker:
         faulthandler.enable(trace)
         if sys.platform != "win32":
             faulthandler.register(signal.SIGUSR1, trace, chain=True)
+
+
+class Worker(BaseWorker):
+    def __init__(self, setup: Setup) -> None:
+        """All that is the same for every student, so that a template does it once."""
+        warnings.simplefilter("ignore")
+        self.setup = setup
+        shims.install()
+        randomness.replace_system_entropy()
+        self.program = Program(setup)
+        self.runner = Runner(self.program.namespace)
+        exec(setup.warm_up, dict(self.program.namespace))
+        libraries.guard(setup.forbidden, setup.banished)
+
+    def is_students(self, frame: FrameType) -> bool:
+        return self.program.is_students(frame)
+
+    def load(self, code: Code, seed: int, skipped: list[int], needed_only: bool) -> dict[str, Any]:
+        shims.lay_out(Path.cwd(), self.setup.data, code.helpers)
+        randomness.reseed(seed)
+        return self.program.load(code, skipped, needed_only, lambda *step: self._reply("step", list(step)))
+
+    def run(self, request: bytes, new_check: tuple[int, tuple[str, ...]] | None) -> Any:
+        if new_check:
+            seed, forbidden = new_check
+            randomness.reseed(seed)
+            warnings.simplefilter("ignore")
+            forbid(tuple(set(forbidden) - set(self.setup.banished)))
+            self.runner = Runner(self.program.namespace)
+        return self.runner.answer(request)
 
 
 if __name__ == "__main__":  # --no-sandbox: a fresh, unconfined interpreter, which needs no fork
