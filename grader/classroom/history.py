@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any
+from operator import attrgetter
 
 from django.db.models import F, Q
 
@@ -30,57 +30,49 @@ class History:
     marks: list[Mark] = field(default_factory=list)
     """The oldest first."""
 
+    def add(self, attempt: Attempt, is_excluded: bool) -> None:
+        self.attempts.append(attempt)
+        if packed := vars(attempt).pop("summary"):
+            self.summaries[attempt.pk] = read_summary(packed)
+        if is_excluded:
+            self.excluded.add(attempt.pk)
+
 
 def histories(assignment: str, only: Person | None = None) -> list[History]:
     """Of everyone who is on a roster or has handed in, or of just one person and their group."""
-    withdrawn, excluded, pins = _decisions(assignment)
-    links = _Links.objects.filter(attempt__assignment=assignment)
-    people, marks = Person.objects.all(), Mark.objects.filter(assignment=assignment)
-    aliases = Alias.objects.filter(assignment__in=["", assignment])
-    attempts = Attempt.objects.filter(assignment=assignment)
-    if only:
-        reach = _reach(only, links, withdrawn)
-        links, people = links.filter(person__in=reach), people.filter(pk__in=reach)
-        marks, aliases = Mark.objects.filter(person__in=reach), aliases.filter(person__in=reach)
-        attempts = Attempt.objects.filter(pk__in=links.values("attempt"))
-    by_key = {person.pk: person for person in people}
-    whose = {key: person.merged_into_id or key for key, person in by_key.items()}
+    decided = _Decided(assignment)
+    rows = _Rows(assignment, _reach(only, assignment, decided.withdrawn) if only else None)
+    people = {person.pk: person for person in rows.people}
+    whose = {key: person.merged_into_id or key for key, person in people.items()}
     authors = defaultdict(list)
-    for attempt, person in links.values_list("attempt", "person"):
+    for attempt, person in rows.links.values_list("attempt", "person"):
         # Someone may have been entered since the people were read. Their attempt waits for the next reading.
-        if attempt not in withdrawn and person in whose:
+        if attempt not in decided.withdrawn and person in whose:
             authors[attempt].append(whose[person])
-    expected = [key for key, person in by_key.items() if whose[key] == key and (person.listed or only)]
-    found: dict[int, History] = {}
-    for group in _groups([*authors.values(), *([key] for key in expected)]):
-        history = History(sorted((by_key[key] for key in group), key=lambda person: person.student))
-        found |= dict.fromkeys(group, history)
+    expected = [(whose[key],) for key, person in people.items() if person.listed or only]
+    groups = _groups([*map(tuple, authors.values()), *expected])
+    found = [History(sorted((people[key] for key in group), key=attrgetter("student"))) for group in groups]
+    of_member = {member.pk: history for history in found for member in history.members}
+    of_person = {key: of_member[main] for key, main in whose.items() if main in of_member}
+    of_attempt = {attempt: of_member[members[0]] for attempt, members in authors.items()}
 
-    known = [(key, person.student) for key, person in by_key.items()]
-    for key, id in [*known, *aliases.values_list("person", "value")]:
-        if whose.get(key) in found:
-            found[whose[key]].ids[whose[key]].add(id)
-    for attempt in attempts.annotate(summary=F("result__summary"), graders=F("result__graders")).order_by(
-        "pk"
-    ):
-        for key in authors.get(attempt.pk, [])[:1]:
-            found[key].attempts.append(attempt)
-            if attempt.summary:
-                found[key].summaries[attempt.pk] = read_summary(attempt.summary)
-            if attempt.pk in excluded:
-                found[key].excluded.add(attempt.pk)
-    for attempt, is_pinned in pins:
-        for key in authors.get(attempt, [])[:1]:
-            found[key].pinned = attempt if is_pinned else None
-    for mark in marks.order_by("pk"):
+    own_ids = [(key, person.student) for key, person in people.items()]
+    for key, id in [*own_ids, *rows.aliases.values_list("person", "value")]:
+        if key in of_person:
+            of_person[key].ids[whose[key]].add(id)
+    for attempt in rows.attempts:
+        if history := of_attempt.get(attempt.pk):
+            history.add(attempt, is_excluded=attempt.pk in decided.excluded)
+    for attempt, is_pinned in decided.pins:
+        if attempt in of_attempt:
+            of_attempt[attempt].pinned = attempt if is_pinned else None
+    for mark in rows.marks:
         # A mark goes with the work that it was given for.
-        owner = found.get(whose.get(mark.person_id, 0))
-        if owner and mark.assignment == assignment and mark.attempt_id not in withdrawn:
-            owner.marks.append(mark)
-    unique = list({history.members[0].pk: history for history in found.values()}.values())
-    for history in unique:
+        if mark.person_id in of_person and mark.attempt_id not in decided.withdrawn:
+            of_person[mark.person_id].marks.append(mark)
+    for history in found:
         _put_in_order(history.attempts)
-    return unique
+    return found
 
 
 def history_of(assignment: str, person: Person) -> History:
@@ -94,39 +86,58 @@ def reusable_comments(assignment: str) -> dict[int, Comment]:
     return {comment.original_id or comment.pk: comment for comment in versions}
 
 
-def _decisions(assignment: str) -> tuple[set[int], set[int], list[tuple[int, bool]]]:
-    """The attempts that are withdrawn, those that are excluded, and each pinning or unpinning in turn."""
-    standing, pins = {}, []
-    for decision in Decision.objects.filter(attempt__assignment=assignment).order_by("pk"):
-        if decision.action in ("pin", "unpin"):
-            pins.append((decision.attempt_id, decision.action == "pin"))
-        else:
-            standing[decision.attempt_id] = decision.action
-        if decision.action in ("exclude", "withdraw") and (decision.attempt_id, True) in pins:
-            pins = [pin for pin in pins if pin[0] != decision.attempt_id]
-    withdrawn, excluded = (
-        {attempt for attempt, action in standing.items() if action == wanted}
-        for wanted in ("withdraw", "exclude")
-    )
-    return withdrawn, excluded, pins
+class _Rows:
+    """The queries for one assignment, narrowed to some people if they are given."""
+
+    def __init__(self, assignment: str, people: set[int] | None) -> None:
+        theirs = {} if people is None else {"person__in": people}
+        self.people = Person.objects.all() if people is None else Person.objects.filter(pk__in=people)
+        self.aliases = Alias.objects.filter(assignment__in=["", assignment], **theirs)
+        self.links = _Links.objects.filter(attempt__assignment=assignment, **theirs)
+        self.marks = Mark.objects.filter(assignment=assignment, **theirs).order_by("pk")
+        attempts = Attempt.objects.filter(assignment=assignment)
+        if people is not None:
+            attempts = attempts.filter(pk__in=self.links.values("attempt"))
+        results = {"summary": F("result__summary"), "graders": F("result__graders")}
+        self.attempts = attempts.annotate(**results).order_by("pk").iterator()
 
 
-def _reach(person: Person, links: Any, withdrawn: set[int]) -> set[int]:
+class _Decided:
+    """What staff's decisions come to."""
+
+    def __init__(self, assignment: str) -> None:
+        standing = {}
+        self.pins: list[tuple[int, bool]] = []
+        """Each pinning and unpinning in turn."""
+        decisions = Decision.objects.filter(attempt__assignment=assignment).order_by("pk")
+        for attempt, action in decisions.values_list("attempt", "action"):
+            if action in ("pin", "unpin"):
+                self.pins.append((attempt, action == "pin"))
+            else:
+                standing[attempt] = action
+            if action in ("exclude", "withdraw"):
+                self.pins = [(other, is_pin and other != attempt) for other, is_pin in self.pins]
+        self.withdrawn = {attempt for attempt, action in standing.items() if action == "withdraw"}
+        self.excluded = {attempt for attempt, action in standing.items() if action == "exclude"}
+
+
+def _reach(person: Person, assignment: str, withdrawn: set[int]) -> set[int]:
     """The person, everyone who shares an attempt with them, and all who were merged into those."""
     reach, more = set[int](), {person.merged_into_id or person.pk}
     while more - reach:
         reach |= more
-        shared = links.filter(person__in=reach).exclude(attempt__in=withdrawn).values("attempt")
-        partners = _Links.objects.filter(attempt__in=shared).values("person")
-        related = Person.objects.filter(Q(pk__in=reach) | Q(pk__in=partners) | Q(merged_into__in=reach))
+        own = _Links.objects.filter(person__in=reach, attempt__assignment=assignment).values("attempt")
+        shared = _Links.objects.filter(attempt__in=own).values_list("attempt", "person")
+        partners = reach | {partner for attempt, partner in shared if attempt not in withdrawn}
+        related = Person.objects.filter(Q(pk__in=partners) | Q(merged_into__in=reach))
         more = {key for pair in related.values_list("pk", "merged_into") for key in pair if key}
     return reach
 
 
-def _groups(together: Iterable[list[int]]) -> list[frozenset[int]]:
+def _groups(together: Iterable[tuple[int, ...]]) -> list[frozenset[int]]:
     """People who share an attempt are one group."""
     group_of: dict[int, frozenset[int]] = {}
-    for keys in together:
+    for keys in dict.fromkeys(together):
         group = frozenset(keys).union(*(group_of.get(key, ()) for key in keys))
         group_of |= dict.fromkeys(group, group)
     return list(dict.fromkeys(group_of.values()))

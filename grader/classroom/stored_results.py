@@ -10,7 +10,7 @@ from grader.files import digest_of
 from grader.results import Result
 
 
-class LevelSummary(msgspec.Struct, frozen=True, array_like=True):
+class LevelSummary(msgspec.Struct, frozen=True, gc=False, array_like=True):
     id: str
     score: float
     max_score: float
@@ -19,7 +19,7 @@ class LevelSummary(msgspec.Struct, frozen=True, array_like=True):
     """The first that was named."""
 
 
-class Summary(msgspec.Struct, frozen=True):
+class Summary(msgspec.Struct, frozen=True, gc=False):
     status: str
     is_attempt: bool
     levels: list[LevelSummary]

@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("assignment", models.TextField(db_index=True)),
+                ("assignment", models.TextField()),
                 ("digest", models.TextField()),
                 ("time", models.TextField(null=True)),
                 ("late", models.BooleanField(default=False)),
@@ -110,6 +110,52 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
+                        to="classroom.person",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("assignment", models.TextField()),
+                ("part", models.TextField()),
+                ("points", models.FloatField(null=True)),
+                ("extra_credit", models.FloatField(default=0)),
+                ("comment", models.TextField(default="")),
+                ("comments", models.JSONField(default=list)),
+                ("answer", models.TextField()),
+                ("max_points", models.FloatField()),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="classroom.attempt",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="classroom.person",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="marks",
                         to="classroom.person",
                     ),
                 ),
@@ -205,55 +251,6 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
-        ),
-        migrations.CreateModel(
-            name="Mark",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("assignment", models.TextField()),
-                ("part", models.TextField()),
-                ("points", models.FloatField(null=True)),
-                ("extra_credit", models.FloatField(default=0)),
-                ("comment", models.TextField(default="")),
-                ("comments", models.JSONField(default=list)),
-                ("answer", models.TextField()),
-                ("max_points", models.FloatField()),
-                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "attempt",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="classroom.attempt",
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="classroom.person",
-                    ),
-                ),
-                (
-                    "person",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="marks",
-                        to="classroom.person",
-                    ),
-                ),
-            ],
-            options={
-                "indexes": [models.Index(fields=["assignment", "part"], name="marks_of_part")],
-            },
         ),
         migrations.CreateModel(
             name="SubmittedFolder",

@@ -9,7 +9,8 @@ from .people import Person
 class Attempt(models.Model):
     """Never altered or deleted: the database refuses."""
 
-    assignment = models.TextField(db_index=True)
+    assignment = models.TextField()
+    """Not indexed, or SQLite would go through the whole class to find one person's attempts."""
     members = models.ManyToManyField(Person, related_name="attempts")
     digest = models.TextField()
     """Of its files, which lie in attempts/<assignment>/<digest>/."""

@@ -40,9 +40,6 @@ class Mark(models.Model):
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     made_at = models.DateTimeField(default=timezone.now)
 
-    class Meta:
-        indexes = (models.Index(fields=["assignment", "part"], name="marks_of_part"),)
-
     @property
     def is_empty(self) -> bool:
         return self.points is None and not (self.extra_credit or self.comment or self.comments)
