@@ -24,6 +24,16 @@ WALL_FACTOR = 30
 ORPHAN_CPU_SECONDS = 1800
 """Enforced by the kernel, for the case that every process of the grader is killed at once."""
 
+STREAM_CHARACTERS = 100_000
+"""Of one cell's standard output, and again of its standard error."""
+DISPLAY_BYTES = 4 * MB
+DISPLAYS = 400
+"""The figures, tables and other displays of one cell."""
+CELL_SECONDS = 30
+"""For a cell that is run for the student to see."""
+INTERRUPT_SECONDS = 2
+"""For a cell to end once it has been interrupted."""
+
 REPLY_BYTES = 16 * MB
 REPLY_ITEMS = 1_000_000
 ARRAY_ITEMS = 20_000_000

@@ -2,9 +2,11 @@
 
 from dataclasses import dataclass, field
 
+from grader import limits
 from grader.reading.model import Work
 from grader.results import LevelResult
 from grader.runtime.inputs import Code
+from grader.runtime.outputs import Output
 from grader.texts import Text
 
 
@@ -31,6 +33,31 @@ class Job:
 
 
 @dataclass(frozen=True)
+class RunJob:
+    """Run cells for the student to see. No check is run, and no library is banned."""
+
+    code: Code
+    """Loaded first, unseen, as for grading. It may have no cells."""
+    cells: list[tuple[int, str]]
+    """Each cell to show: its number, as places give it, and its source."""
+    language: str = "en"
+    seed: int = 0
+    """The student's code is told this, so it must not be the class's."""
+    seconds: float = limits.CELL_SECONDS
+    """For each cell."""
+    patience: float | None = None
+    file: str = ""
+
+
+@dataclass(frozen=True)
+class CellResult:
+    outputs: list[Output]
+    """As nbformat has them. They are the student's own making: HTML, SVG and scripts are not safe to show."""
+    problem: Text = field(default_factory=dict)
+    """The limit at which the cell was stopped. Later cells are then not run."""
+
+
+@dataclass(frozen=True)
 class Verdict:
     levels: list[LevelResult] = field(default_factory=list)
     notes: list[Text] = field(default_factory=list)
@@ -40,3 +67,5 @@ class Verdict:
     """Of the judge and the sandbox together."""
     gave_up: bool = False
     """The job's patience ran out. `levels` holds what was found so far, the last check cut short."""
+    cells: list[CellResult] = field(default_factory=list)
+    """For a RunJob: one for each cell that was run."""

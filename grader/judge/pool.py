@@ -14,7 +14,7 @@ from typing import Any, Self, TypeVar
 
 from grader.course.model import Assignment
 from grader.errors import GraderError
-from grader.judge.job import Job, Verdict
+from grader.judge.job import Job, RunJob, Verdict
 from grader.runtime.inputs import Setup
 from grader.sandbox import framing
 from grader.sandbox.launching import ONE_THREAD, Template
@@ -37,7 +37,9 @@ class _JudgeProcess:
     def __init__(
         self, assignment: Assignment, setup: Setup, template: Template | None, secrets: list[Path]
     ) -> None:
-        supervisors = [template.new_supervisor().detach()] if template else []
+        supervisors = (
+            [template.new_supervisor(banning=ban).detach() for ban in (True, False)] if template else []
+        )
         try:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "grader.judge.server"],
@@ -60,7 +62,7 @@ class _JudgeProcess:
     def stopped(self) -> bool:
         return self._jobs.closed
 
-    def ask(self, job: Job) -> Any:
+    def ask(self, job: Job | RunJob) -> Any:
         if not self.ready:
             self._receive()
             self.ready = True
@@ -128,7 +130,7 @@ class JudgePool:
         if self._template:
             self._template.close()
 
-    def grade(self, job: Job) -> Verdict:
+    def grade(self, job: Job | RunJob) -> Verdict:
         """Safe to call from many threads. Raises where no job could be graded, as with no sandbox."""
         judge = self._idle.get()
         try:

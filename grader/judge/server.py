@@ -17,8 +17,9 @@ import pytest
 from grader import checkkit
 from grader.course.model import Assignment
 from grader.errors import GraderError
-from grader.judge.job import Job, Verdict
+from grader.judge.job import Job, RunJob, Verdict
 from grader.judge.plugin import Judge
+from grader.judge.running import run_cells
 from grader.judge.session import Session
 from grader.runtime.inputs import Setup
 from grader.sandbox import framing
@@ -39,9 +40,11 @@ def main() -> None:
     setup: Setup
     secrets: list[Path]
     assignment, setup, supervisors, secrets = pickle.loads(framing.receive(0))
-    launcher: Launcher = Forks(socket.socket(fileno=supervisors[0])) if supervisors else Interpreters()
-    jobs = SimpleQueue[Job]()
-    threading.Thread(target=_read_jobs, args=[jobs, launcher], daemon=True).start()
+    launchers: list[Launcher] = [Forks(socket.socket(fileno=supervisor)) for supervisor in supervisors]
+    # The second one's sandboxes may use every library.
+    launcher, free_launcher = launchers = launchers or [Interpreters(), Interpreters()]
+    jobs = SimpleQueue[Job | RunJob]()
+    threading.Thread(target=_read_jobs, args=[jobs, launchers], daemon=True).start()
 
     def serve(grade: Callable[[Job], Verdict]) -> None:
         gc.freeze()
@@ -49,7 +52,9 @@ def main() -> None:
             prove_confinement(launcher, setup, secrets)
         framing.send(verdicts, pickle.dumps(None))
         while True:
-            framing.send(verdicts, pickle.dumps(grade(jobs.get())))
+            job = jobs.get()
+            verdict = grade(job) if isinstance(job, Job) else run_cells(assignment, setup, free_launcher, job)
+            framing.send(verdicts, pickle.dumps(verdict))
 
     judge = Judge(assignment, lambda job: Session(assignment, setup, launcher, job), serve)
     status = _run_pytest(assignment, judge)
@@ -78,14 +83,16 @@ def _run_pytest(assignment: Assignment, judge: Judge) -> int:
     return pytest.main([*options, *sorted({str(check.path) for check in assignment.checks})], plugins=[judge])
 
 
-def _read_jobs(jobs: SimpleQueue[Job], launcher: Launcher) -> None:
+def _read_jobs(jobs: SimpleQueue[Job | RunJob], launchers: list[Launcher]) -> None:
     """Input ends when the command does, however it ends. Nothing may then go on running."""
     with suppress(EOFError, OSError):
         while True:
             jobs.put(pickle.loads(framing.receive(0)))
     try:
-        if isinstance(launcher, Interpreters):  # forks have their supervisor for this
-            launcher.finish()
+        for launcher in launchers:
+            if isinstance(launcher, Interpreters):  # forks have their supervisor for this
+                with suppress(AttributeError):  # it has never started one
+                    launcher.finish()
     finally:
         os._exit(0)
 

@@ -8,7 +8,7 @@ from grader.checkkit.student import Connection, MissingAttribute, StudentError
 from grader.course.model import Assignment, Level
 from grader.errors import GraderError
 from grader.judge import seeds
-from grader.judge.job import Job
+from grader.judge.job import Job, RunJob
 from grader.runtime.inputs import Setup
 from grader.sandbox.client import Sandbox, Stopped
 from grader.sandbox.launching import Launcher
@@ -42,7 +42,7 @@ class Loading:
 
 
 class Session:
-    def __init__(self, assignment: Assignment, setup: Setup, launcher: Launcher, job: Job) -> None:
+    def __init__(self, assignment: Assignment, setup: Setup, launcher: Launcher, job: Job | RunJob) -> None:
         self._assignment, self._setup, self._launcher, self._job = assignment, setup, launcher, job
         self._sandbox: Sandbox | None = None
         self._skipped: dict[int, Stopped] = {}
@@ -61,7 +61,7 @@ class Session:
         def send(name: str, request: bytes) -> Any:
             if earlier := self._timeouts.get((level.id, name)):
                 raise earlier
-            sandbox = self._loaded()
+            sandbox = self.loaded()
             if new_check:
                 self._allow(sandbox, level.cpu_seconds)
             try:
@@ -93,12 +93,14 @@ class Session:
         if self._job.patience is not None:
             self.gave_up, self._hopeless = True, stop
 
-    def _loaded(self) -> Sandbox:
+    def loaded(self) -> Sandbox:
         scale = max(1, *(level.cpu_seconds / limits.STATEMENT_SECONDS for level in self._assignment.levels))
         while not (self._sandbox and self._sandbox.alive):
             if self._hopeless:
                 raise self._hopeless
             self._sandbox = Sandbox(self._launcher, self._setup)
+            if not self._setup.confined and isinstance(self._job, Job):
+                self._sandbox.ask("ban_libraries")
             self._load(self._sandbox, limits.STATEMENT_SECONDS * scale, limits.LOADING_SECONDS * scale)
         return self._sandbox
 

@@ -49,6 +49,9 @@ class Wording:
             return replace(check, outcome="not_attempted")
         return replace(check, outcome="failed", call=call, expected=found.expected, actual=found.actual)
 
+    def stopped_cell(self, stop: Stopped) -> Text:
+        return say("judge.stopped_cell", place=self._place(stop), cause=self._cause(stop))
+
     def advice(self, level: Level, earlier: list[LevelResult]) -> list[Text]:
         """Point at the earlier levels that failed and whose code this one uses."""
         used = {name for own in level.names for name in [own, *self._loading.uses.get(own, [])]}

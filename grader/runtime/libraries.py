@@ -8,17 +8,23 @@ from typing import Any
 from grader.checkkit.forbidden import swaps_for
 
 
-def guard(forbidden: tuple[str, ...], banished: tuple[str, ...]) -> None:
-    """Call this in the template. A banished package, which no level allows, loses its code for good."""
+def prepare(forbidden: tuple[str, ...]) -> frozenset[str]:
+    """Do the slow part of a ban, in the template. The result is the files of these packages."""
     for package in forbidden:
-        swaps = swaps_for(importlib.import_module(package))
-        while swaps and package in banished:
-            function, _, refusal = swaps.pop()
-            function.__code__ = refusal
+        swaps_for(importlib.import_module(package))
     prefixes = tuple(f"{package}." for package in forbidden)
     modules = [module for name, module in sys.modules.items() if f"{name}.".startswith(prefixes)]
     paths = {vars(module).get(key) for module in modules for key in ("__file__", "__cached__")}
-    files = frozenset(os.path.realpath(path) for path in paths if path)
+    return frozenset(os.path.realpath(path) for path in paths if path)
+
+
+def guard(files: frozenset[str], banished: tuple[str, ...]) -> None:
+    """A banished package, which no level allows, loses its code for good. None of `files` can be opened."""
+    for package in banished:
+        swaps = swaps_for(sys.modules[package])
+        while swaps:
+            function, _, refusal = swaps.pop()
+            function.__code__ = refusal
 
     def refuse_a_fresh_copy(event: str, arguments: tuple[Any, ...]) -> None:
         if (

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 from grader.checkkit.runner import describe
 from grader.runtime.inputs import SETUP_FILE, Code, Setup
+from grader.runtime.shell import Shell
 from grader.runtime.shims import tidy_up
 from grader.runtime.statements import Statement, is_unwritten, statements_of, unwritten_parts
 
@@ -29,15 +30,16 @@ class Step(NamedTuple):
 class Program:
     """Made once from the handout; each sandbox then loads one student's code into its own copy."""
 
-    def __init__(self, setup: Setup) -> None:
+    def __init__(self, setup: Setup, shell: Shell) -> None:
         self.names, self.lesson_cells = setup.names, set(setup.lesson_cells)
         self.handout = {found.text for cell in setup.lesson_cells for found in statements_of(cell)}
         stubs = [found for cell in setup.stubs for found in statements_of(cell)]
         self.stub_parts = {name: unwritten_parts(stub.node) for stub in stubs for name in stub.binds}
-        self.module = ModuleType("__main__")
+        self.module = shell.user_module
         self.namespace = vars(self.module)
         self.scratch = Path()
         self.problems: list[dict[str, Any]] = []
+        shell.builtin_trap.activate()
         exec(compile(setup.prelude, SETUP_FILE, "exec", _LAZY_ANNOTATIONS), self.namespace)
 
     def is_students(self, frame: FrameType) -> bool:

@@ -2,16 +2,19 @@
 
 import builtins
 import itertools
+import json
 import os
 import pdb
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from grader import checkkit
+from grader.checkkit import language
 
 # After this many prompts, a loop that waits for the right reply ends as it would on closed input.
 _ANSWERED_PROMPTS = 10_000
@@ -48,20 +51,11 @@ class _ProgressBar(_Anything):
     write = staticmethod(_print)
 
 
-class _Shell:
-    def run_line_magic(self, name: str, line: str) -> Any:
-        frame = sys._getframe(1)
-        if name == "run" and line.endswith(".py"):
-            path = Path(line.split()[-1]).absolute()
-            exec(compile(path.read_text("utf-8"), path, "exec"), frame.f_globals)
-        return eval(line, frame.f_globals, frame.f_locals) if name == "time" and line else None
-
-    def __getattr__(self, _: str) -> Any:
-        return _nothing
-
-
 def _nothing(*_: Any, **__: Any) -> None:
     return None
+
+
+_SILENT_KIT = {"check": lambda *_, **__: None, "written": lambda *_: True}
 
 
 def _print_unless_unseen(*values: Any, file: Any = None, **options: Any) -> None:
@@ -70,7 +64,7 @@ def _print_unless_unseen(*values: Any, file: Any = None, **options: Any) -> None
         _print(*values, file=file, **options)
 
 
-def install() -> None:
+def install(self_check: bytes) -> None:
     prompts = itertools.count()
 
     def answer(_prompt: object = "") -> str:
@@ -78,13 +72,10 @@ def install() -> None:
             raise EOFError("there is no keyboard during grading")
         return ""
 
-    vars(builtins).update(
-        print=_print_unless_unseen, input=answer, display=_nothing, breakpoint=_nothing, get_ipython=_Shell
-    )
+    vars(builtins).update(print=_print_unless_unseen, input=answer, breakpoint=_nothing)
+    language.handout().update(json.loads(self_check))
     kit = ModuleType("checkkit")
-    vars(kit).update(
-        {name: getattr(checkkit, name) for name in checkkit.__all__}, check=_nothing, written=lambda *_: True
-    )
+    vars(kit).update({name: getattr(checkkit, name) for name in checkkit.__all__} | _SILENT_KIT)
     sys.modules["checkkit"] = kit
     for name in (
         "google",
@@ -97,6 +88,24 @@ def install() -> None:
         bars = _Anything("tqdm")
         vars(bars).update(tqdm=_ProgressBar, trange=lambda *limits, **_: _ProgressBar(range(*limits)))
         sys.modules.update(dict.fromkeys(("tqdm", "tqdm.auto", "tqdm.notebook"), bars))
+
+
+def enable_self_check(namespace: dict[str, Any], chosen_language: str) -> None:
+    """The handout's cells then do all that they do in a notebook."""
+    language.use_language(chosen_language)
+    for name, silent in _SILENT_KIT.items():
+        for scope in (vars(sys.modules["checkkit"]), namespace):
+            if scope.get(name) is silent:
+                scope[name] = getattr(checkkit, name)
+
+
+@contextmanager
+def importing_from(folder: str) -> Iterator[None]:
+    sys.path.insert(0, folder)
+    try:
+        yield
+    finally:
+        sys.path.remove(folder)
 
 
 def tidy_up(scratch: Path) -> None:
@@ -114,4 +123,3 @@ def lay_out(scratch: Path, data: dict[str, bytes], helpers: dict[str, str]) -> N
         if ".." not in path.parts:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
-    sys.path.insert(0, str(scratch))

@@ -36,7 +36,7 @@ class Stopped(BaseException):
 
 class Sandbox:
     def __init__(self, launcher: Launcher, setup: Setup | None, quota: limits.Quota = limits.USUAL) -> None:
-        """Only a sandbox that is no fork of a template needs the setup."""
+        """`setup` is for a fresh interpreter. A fork has its template's."""
         self._launcher, self._calls = launcher, itertools.count(1)
         (theirs, self._requests), (self._replies, replies), (self._trace, trace) = (
             os.pipe() for _ in range(3)
@@ -46,7 +46,8 @@ class Sandbox:
         finally:
             for pipe in (theirs, replies, trace):
                 os.close(pipe)
-        self.watchdog, self.alive = Watchdog(launcher, self._pid, self.scratch, quota), True
+        self.watchdog = Watchdog(launcher, self._pid, self.scratch, quota)
+        self.alive = True
         try:
             if setup and not setup.confined:
                 framing.send(self._requests, pickle.dumps(setup))
@@ -80,10 +81,10 @@ class Sandbox:
                     return kind, value
         self.abandon("malformed")
 
-    def interrupt(self) -> None:
-        """As Ctrl-C would."""
-        with suppress(OSError):
-            os.killpg(self._pid, signal.SIGINT)
+    def check_limits(self) -> None:
+        """Call this when a piece of work ends, so that what it left behind is not charged to the next."""
+        if self.watchdog.is_past_disk():
+            self.abandon("disk")
 
     def cpu_seconds(self) -> float:
         with suppress(psutil.Error):

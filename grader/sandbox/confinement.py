@@ -4,21 +4,15 @@ import ctypes
 import os
 import resource
 import signal
-import site
 import sys
-import sysconfig
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from grader import limits
+from grader.sandbox.readable import readable_paths
 
-_SYSTEM_FILES = (
-    "/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache", "/dev/urandom", "/dev/zero",
-    "/usr/share/fonts", "/usr/local/share/fonts", "/usr/share/zoneinfo", "/etc/localtime",
-    "/proc/cpuinfo", "/sys/fs/cgroup/cpu.max", "/sys/fs/cgroup/cpu", "/System/Library", "/Library/Fonts",
-)  # fmt: skip
 _PR_SET_PDEATHSIG, PR_SET_CHILD_SUBREAPER = 1, 36
 _CAPABILITY_VERSION, _CAP_DAC_READ_SEARCH = 0x20080522, 2
 _LANDLOCK_SCOPES_SIGNALS = 6
@@ -38,14 +32,6 @@ class Profile:
     """Likewise."""
     more_rules: Callable[[Any], None] | None = None
     """Adds to the seccomp filter."""
-
-
-def readable_paths() -> list[Path]:
-    """Libraries only. Never sys.path, where an editable install puts the course."""
-    python = [sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")]
-    python += [*site.getsitepackages(), site.getusersitepackages(), f"{sys.base_prefix}/lib"]
-    found = {Path(path).resolve() for path in [*python, *_SYSTEM_FILES] if os.path.exists(path)}
-    return [path for path in sorted(found) if not found & set(path.parents)]
 
 
 def prepare(profile: Profile) -> Callable[[Path], None]:

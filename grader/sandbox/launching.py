@@ -52,10 +52,11 @@ class Template:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def new_supervisor(self) -> socket.socket:
+    def new_supervisor(self, *, banning: bool = True) -> socket.socket:
+        """With `banning`, its sandboxes lack the libraries that the assignment forbids."""
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # the judge finds out that the template is gone
-            socket.send_fds(self._control, [b"k"], [theirs.fileno()])
+            socket.send_fds(self._control, [b"b" if banning else b"k"], [theirs.fileno()])
         return ours
 
     def close(self) -> None:

@@ -2,12 +2,18 @@
 
 import os
 from pathlib import Path
+from typing import NamedTuple
 
 from grader import limits
 
 
-def scratch_bytes(scratch: Path, most_entries: int = limits.SCRATCH_ENTRIES) -> float:
-    """Infinite where it has too many entries, or folders too deep or closed to be measured."""
+class Usage(NamedTuple):
+    size: float
+    entries: int
+
+
+def usage_of(scratch: Path, most_entries: int) -> Usage:
+    """The size is infinite where it has too many entries, or folders too deep or closed to be measured."""
     total, entries, pending = 0, 0, [(str(scratch), 0)]
     while pending:
         folder, depth = pending.pop()
@@ -16,15 +22,15 @@ def scratch_bytes(scratch: Path, most_entries: int = limits.SCRATCH_ENTRIES) -> 
                 for entry in listing:
                     entries += 1
                     if entries > most_entries or depth > limits.SCRATCH_DEPTH:
-                        return float("inf")
+                        return Usage(float("inf"), entries)
                     total += entry.stat(follow_symlinks=False).st_size
                     if entry.is_dir(follow_symlinks=False):
                         pending.append((entry.path, depth + 1))
         except (FileNotFoundError, NotADirectoryError):
             continue
         except OSError:
-            return float("inf")
-    return total
+            return Usage(float("inf"), entries)
+    return Usage(total, entries)
 
 
 def remove_scratch(scratch: Path) -> None:

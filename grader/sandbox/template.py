@@ -22,21 +22,23 @@ from grader.errors import GraderError, NoSandbox
 from grader.runtime import parallelism
 from grader.runtime.inputs import Setup
 from grader.sandbox import confinement, framing
+from grader.sandbox.cell_worker import CellWorker
+from grader.sandbox.readable import readable_paths
 from grader.sandbox.scratch import remove_scratch
-from grader.sandbox.worker import BaseWorker, Worker
+from grader.sandbox.worker import Worker
 
 Confine = Callable[[Path], None]
 
 
-def _prepare(setup: Setup) -> tuple[BaseWorker, Confine]:
+def _prepare(setup: Setup) -> tuple[CellWorker, Confine]:
     confine = prepare_confinement(confinement.Profile())
     parallelism.serve_by_forking()
     worker = Worker(setup)
-    _warm_up()
+    prepare_figures(worker)
     return worker, confine
 
 
-def main(prepare: Callable[[Any], tuple[BaseWorker, Confine]] = _prepare) -> None:
+def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> None:
     control = socket.socket(fileno=os.dup(0))
     setup = pickle.loads(framing.receive(control.fileno()))
     try:
@@ -49,10 +51,13 @@ def main(prepare: Callable[[Any], tuple[BaseWorker, Confine]] = _prepare) -> Non
                 framing.send(judges[0], pickle.dumps(failure))
         return
     gc.freeze()  # or every fork's first collection would copy every page
-    while judges := socket.recv_fds(control, 1, 1)[1]:
+    while (request := socket.recv_fds(control, 1, 1))[1]:
+        kind, judges, *_ = request
         if os.fork() == 0:
             try:
                 control.close()
+                if kind == b"b" and isinstance(worker, Worker):
+                    worker.ban_libraries()
                 _supervise(socket.socket(fileno=judges[0]), worker, confine)
             finally:
                 os._exit(0)
@@ -76,17 +81,16 @@ def prepare_confinement(profile: confinement.Profile) -> Confine:
     return confine_and_adapt
 
 
-def _warm_up() -> None:
+def prepare_figures(worker: CellWorker) -> None:
     """Do what needs files that a sandbox cannot read, or would be slow in every one."""
-    import matplotlib.pyplot as plt
     from matplotlib.font_manager import fontManager
 
-    readable = tuple(map(str, confinement.readable_paths()))
+    readable = tuple(map(str, readable_paths()))
     fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(readable)]
-    plt.switch_backend("agg")
+    worker.shell.enable_matplotlib()
 
 
-def _supervise(judge: socket.socket, worker: BaseWorker, confine: Confine) -> None:
+def _supervise(judge: socket.socket, worker: CellWorker, confine: Confine) -> None:
     if sys.platform == "linux":
         confinement.libc.prctl(confinement.PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     while pipes := socket.recv_fds(judge, 1, 3)[1]:

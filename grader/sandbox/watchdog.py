@@ -13,7 +13,7 @@ import psutil
 
 from grader import limits
 from grader.sandbox.launching import Launcher
-from grader.sandbox.scratch import scratch_bytes
+from grader.sandbox.scratch import Usage, usage_of
 
 _INTERVAL = 0.05
 _LOOKS_TO_REPORT = 40
@@ -24,7 +24,8 @@ class Watchdog:
     """Time is CPU time, plus the time for which the sandbox sleeps on a call. Waiting for a core is free."""
 
     def __init__(self, launcher: Launcher, pid: int, scratch: Path, quota: limits.Quota) -> None:
-        self._launcher, self._pid, self._scratch, self._quota = launcher, pid, scratch, quota
+        self._quota, self._given, self._interrupts = quota, Usage(0, 0), False
+        self._launcher, self._pid, self._scratch = launcher, pid, scratch
         self._cpu = self._asleep = 0.0
         self._deadline = self._wall_deadline = float("inf")
         self._own_memory = self._last_call = 0
@@ -32,6 +33,8 @@ class Watchdog:
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self.call = 0
         """A new number for each call, while the judge waits for it. Otherwise 0."""
+        self.interrupted = False
+        """It has sent an interrupt since the last `allow`."""
         self.verdict = ""
         """The limit at which it ended the sandbox."""
 
@@ -46,7 +49,21 @@ class Watchdog:
             self._cpu, self._own_memory = sum(leader.cpu_times()[:4]), leader.memory_info().rss
         self._thread.start()
 
-    def allow(self, seconds: float) -> None:
+    def allow(self, seconds: float, *, interrupt: bool = False) -> None:
+        """With `interrupt`, the sandbox gets a KeyboardInterrupt and a moment more before it is killed."""
+        self._interrupts, self.interrupted = interrupt and sys.platform != "win32", False
+        self._set_deadline(seconds)
+
+    def excuse_files(self, count: int, size: int) -> None:
+        """These are laid out in its folder, and are not its own doing."""
+        self._given = Usage(size, count)
+
+    def is_past_disk(self, slack: int = 1, unlinked: int = 0) -> bool:
+        most_entries = self._given.entries + slack * self._quota.scratch_entries
+        used = usage_of(self._scratch, most_entries)
+        return used.size + unlinked > self._given.size + slack * self._quota.scratch_bytes
+
+    def _set_deadline(self, seconds: float) -> None:
         self._deadline = self.seconds + seconds
         self._wall_deadline = time.monotonic() + max(seconds, 1) * limits.WALL_FACTOR
 
@@ -58,7 +75,11 @@ class Watchdog:
     def _watch(self) -> None:
         try:
             while not self.verdict and not self._finished.wait(_INTERVAL):
-                self.verdict = self._look()
+                verdict = self._look()
+                if verdict == "timeout" and self._interrupts and not self.interrupted:
+                    self._interrupt()
+                else:
+                    self.verdict = verdict
             if self.verdict == "timeout" and sys.platform != "win32":
                 with suppress(OSError):
                     os.kill(self._pid, signal.SIGUSR1)
@@ -67,6 +88,12 @@ class Watchdog:
                         break
         finally:
             self._launcher.kill()
+
+    def _interrupt(self) -> None:
+        self.interrupted = True
+        self._set_deadline(limits.INTERRUPT_SECONDS)
+        with suppress(OSError):
+            os.killpg(self._pid, signal.SIGINT)
 
     def _look(self) -> str:
         members, living = self._launcher.members(), []
@@ -92,8 +119,8 @@ class Watchdog:
         most = self._own_memory + self._quota.memory_bytes
         if memory > most and sum(map(_unshared_memory, living)) > most:
             return "memory"
-        written = scratch_bytes(self._scratch, self._quota.scratch_entries)
-        if written + sum(_deleted_bytes(living).values()) > self._quota.scratch_bytes:
+        # The exact limit is applied when a statement or a check ends. This one only stops a flood.
+        if self.is_past_disk(slack=2, unlinked=sum(_deleted_bytes(living).values())):
             return "disk"
         late = self.seconds > self._deadline or time.monotonic() > self._wall_deadline
         return "timeout" if call and late else ""
