@@ -11,6 +11,7 @@ from grader.authoring.reference import ReferenceSolution
 from grader.course.model import Assignment
 from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
+from grader.texts import say
 
 _PLACE = re.compile(r"<!--\s*(\w+)(?::\s*(\S+))?\s*-->\s*")
 _HEADING = re.compile(r"##? ")
@@ -33,7 +34,11 @@ def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: 
     path = assignment.folder / f"lesson.{language}.md"
     required = {"setup": _setup(assignment, reference, language)}
     required |= {f"answer-{name}": source for name, source in reference.answers.items()}
-    required |= {f"check-{level.id}": f'check("{level.id}")' for level in assignment.levels}
+    # The import lets the cell explain itself after a restart of the kernel.
+    required |= {
+        f"check-{level.id}": f'from checkkit import check\n\ncheck("{level.id}")'
+        for level in assignment.levels
+    }
     required |= {f"question-{question.id}": "" for question in assignment.questions}
     unplaced = required | _demos(assignment)
     blocks: list[str | LessonCell] = [""]
@@ -71,7 +76,11 @@ def check_same_cells(assignment: Assignment, lessons: dict[str, list[LessonCell]
 
 
 def _setup(assignment: Assignment, reference: ReferenceSolution, language: str) -> str:
-    kit = "from checkkit import check, use_language"
+    advice = say("handout.moved")[language]
+    kit = (
+        "try:\n    from checkkit import check, use_language\n"
+        f'except ModuleNotFoundError:\n    raise ImportError(\n        "{advice}"\n    ) from None'
+    )
     return f'{reference.setup}\n\n{kit}\n\nuse_language("{language}")'.lstrip()
 
 

@@ -49,6 +49,8 @@ def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[st
         "levels": {
             level.id: {
                 "title": level.title,
+                "names": level.names,
+                "seconds": level.cpu_seconds,
                 "forbidden": level.forbidden,
                 "public": {check.id: check.title for check in level.checks if check.public},
                 "hidden": sum(not check.public for check in level.checks),
@@ -58,6 +60,7 @@ def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[st
         "classes": sorted(classes),
         "methods": sorted(methods),
         "messages": catalogue("checks")
+        | catalogue("self_check")
         | {key: text for key, text in assignment.mistakes.items() if key in mentioned},
         "phrases": {phrase: text for phrase, text in assignment.phrases.items() if phrase in mentioned},
     }

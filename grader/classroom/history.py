@@ -32,8 +32,8 @@ class History:
 
     def add(self, attempt: Attempt, is_excluded: bool) -> None:
         self.attempts.append(attempt)
-        if packed := vars(attempt).pop("summary"):
-            self.summaries[attempt.pk] = read_summary(packed)
+        if attempt.summary:
+            self.summaries[attempt.pk] = read_summary(attempt.summary)
         if is_excluded:
             self.excluded.add(attempt.pk)
 

@@ -15,8 +15,9 @@ from .expectations import (
     fail,
     level,
 )
+from .kernel_state import written
 from .language import label, text, use_language
-from .notebook import check, written
+from .notebook import check
 from .student import Handle, StudentError, arguments_after, call_each, error_from, kinds_of, read_each, repeat
 
 __all__ = [

@@ -1,26 +1,63 @@
 """The self-check cell: a level's public checks, run on the notebook's own names."""
 
-import dis
 import importlib
 import inspect
 import sys
+import traceback
 import warnings
 from collections.abc import Callable, Collection
 from contextlib import redirect_stdout
+from functools import partial
 from html import escape
-from io import StringIO
-from typing import Any
+from io import TextIOBase
+from pathlib import Path
+from types import FrameType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .explanations import explain
 from .forbidden import forbid
-from .language import handout, in_language
+from .kernel_state import why_out_of_step
+from .language import handout, in_language, is_set_up, say
 from .runner import Runner, describe
 from .student import Connection, MissingAttribute, Student, StudentError
+from .time_limit import OutOfTime, time_limit
 
-_COLOURS = {"passed": "#1a7f37", "failed": "#cf222e", "not_attempted": "#8c6d1f"}
-_SHOWN_OUTPUT = 1000
+# Each is mixed with the theme's text colour, so that it is strong on a light page and on a dark one.
+_COLOURS = {
+    outcome: f"color-mix(in srgb, {tone} 62%, currentColor)"
+    for outcome, tone in {"passed": "#1fb356", "failed": "#ff3b30", "not_attempted": "#d9a000"}.items()
+}
+_SHOWN_OUTPUT = 600
+"""Characters of the start, and as many of the end."""
+
+
+class _Run(NamedTuple):
+    title: dict[str, str]
+    outcome: str
+    facts: list[str]
+    stopped: bool = False
+
+
+class _Printed(TextIOBase):
+    """The start and the end of what is printed, however much that is."""
+
+    def __init__(self) -> None:
+        self.start = self.end = ""
+        self.length = 0
+
+    def write(self, text: str) -> int:
+        room = _SHOWN_OUTPUT - len(self.start)
+        self.start, self.end = self.start + text[:room], (self.end + text[room:])[-_SHOWN_OUTPUT:]
+        self.length += len(text)
+        return len(text)
+
+    def shown(self) -> str:
+        if self.length == len(self.start + self.end):
+            return self.start + self.end
+        start, end = self.start.rpartition("\n")[0] or self.start, self.end.partition("\n")[2] or self.end
+        return "\n".join([start, say("left_out", count=self.length - len(start + end)), end])
 
 
 def connect(namespace: dict[str, Any], classes: Collection[str], methods: Collection[str]) -> Connection:
@@ -42,37 +79,45 @@ def check(level_id: str) -> None:
     """Run the public checks of a level and show how they went."""
     levels = handout()["levels"]
     if level_id not in levels:
-        raise ValueError(_say("unknown_level", level=level_id, levels=", ".join(levels)))
+        raise ValueError(say("unknown_level", level=level_id, levels=", ".join(levels)))
     level, namespace = levels[level_id], sys._getframe(1).f_globals
     tests = importlib.import_module("public_checks")
-    printed = StringIO()
+    printed, runs = _Printed(), list[_Run]()
     try:
         forbid(tuple(level["forbidden"]))
         with warnings.catch_warnings(), redirect_stdout(printed):
             warnings.simplefilter("ignore")
-            runs = [
-                (title, *_run(getattr(tests, name), namespace)) for name, title in level["public"].items()
-            ]
+            for name, title in level["public"].items():
+                runs.append(_run_in_time(title, getattr(tests, name), namespace, level["seconds"]))
+                if runs[-1].stopped:  # The other checks would only wait as long again.
+                    break
     finally:
         forbid(())
-    _display(level, runs, printed.getvalue())
+    _display(level, runs, printed.shown(), why_out_of_step(level["names"], namespace))
 
 
-def written(*names: str) -> bool:
-    """Whether these answers are no longer stubs. If one is, say so, which is kinder than a traceback."""
-    namespace = sys._getframe(1).f_globals
-    waiting = [name for name in names if name not in namespace or _is_stub(namespace[name])]
-    if waiting:
-        print(_say("write_first", names=", ".join(waiting)))
-    return not waiting
+def _run_in_time(
+    title: dict[str, str], test: Callable[..., None], namespace: dict[str, Any], seconds: float
+) -> _Run:
+    is_students = partial(_is_students, namespace)
+    try:
+        with time_limit(seconds, is_students):
+            return _Run(title, *_run(test, namespace))
+    except (OutOfTime, KeyboardInterrupt) as stop:
+        own = [(frame, line) for frame, line in traceback.walk_tb(stop.__traceback__) if is_students(frame)]
+        place = "".join(say("stopped_in", name=frame.f_code.co_name, line=line) for frame, line in own[-1:])
+        message = say(
+            "out_of_time" if isinstance(stop, OutOfTime) else "interrupted", place=place, seconds=seconds
+        )
+    return _Run(title, "failed", [say("hint", value=message)], stopped=True)
 
 
-def _is_stub(value: Any) -> bool:
-    if isinstance(value, type):
-        return any(_is_stub(member) for member in vars(value).values() if inspect.isfunction(member))
-    if not inspect.isfunction(value) or "NotImplementedError" not in value.__code__.co_names:
-        return False
-    return not any(step.opname.startswith("RETURN") for step in dis.get_instructions(value))
+def _is_students(namespace: dict[str, Any], frame: FrameType) -> bool:
+    """The notebook's code, or that of a module beside it."""
+    if frame.f_globals is namespace:
+        return True
+    file = Path(frame.f_code.co_filename)
+    return file.parent == Path(__file__).parents[1] and file.name != "public_checks.py"
 
 
 def _run(test: Callable[..., None], namespace: dict[str, Any]) -> tuple[str, list[str]]:
@@ -83,40 +128,44 @@ def _run(test: Callable[..., None], namespace: dict[str, Any]) -> tuple[str, lis
     except (AssertionError, StudentError) as failure:
         found = explain(failure, connection.last_name)
         line = getattr(failure, "line", 0)
-        message = _say(found.key, **found.values, place=_say("at_line", line=line) if line else "")
+        message = say(found.key, **found.values, place=say("at_line", line=line) if line else "")
         if found.not_attempted:
             return "not_attempted", [message]
         facts = {"call": connection.describe_last_call(), "expected": found.expected, "actual": found.actual}
-        return "failed", [_say(name, value=fact) for name, fact in facts.items() if fact] + [
-            _say("hint", value=message)
+        return "failed", [say(name, value=fact) for name, fact in facts.items() if fact] + [
+            say("hint", value=message)
         ]
     return "passed", []
 
 
-def _say(key: str, /, **values: Any) -> str:
-    return in_language(handout()["messages"][key]).format_map(values)
+def _next_step(level: dict[str, Any], overall: str) -> str:
+    if overall != "passed" and not is_set_up():  # The language is not known either.
+        return "\n".join(handout()["messages"]["restarted"].values())
+    is_last = level is list(handout()["levels"].values())[-1]
+    return say("next_hand_in" if is_last and overall == "passed" else f"next_{overall}")
 
 
-def _display(level: dict[str, Any], runs: list[tuple[dict[str, str], str, list[str]]], printed: str) -> None:
+def _display(level: dict[str, Any], runs: list[_Run], printed: str, out_of_step: str) -> None:
     from IPython.display import display
 
-    outcomes = {outcome for _, outcome, _ in runs}
-    overall = outcomes.pop() if len(outcomes) == 1 else "failed"
-    passed = sum(outcome == "passed" for _, outcome, _ in runs)
-    heading = _say(f"level_{overall}", level=in_language(level["title"]), passed=passed, total=len(runs))
+    outcomes = {run.outcome for run in runs}
+    overall = "failed" if out_of_step or len(outcomes) != 1 else outcomes.pop()
+    passed = 0 if out_of_step else sum(run.outcome == "passed" for run in runs)
+    title, total = in_language(level["title"]), len(level["public"])
+    heading = say(f"level_{overall}", level=title, passed=passed, total=total)
     lines = [(heading, f"font-weight:600;color:{_COLOURS[overall]}")]
     if overall == "not_attempted":
-        lines.append((runs[0][2][0], ""))
-    else:
-        for title, outcome, facts in runs:
-            lines.append(
-                (f"{'✓' if outcome == 'passed' else '✗'} {in_language(title)}", f"color:{_COLOURS[outcome]}")
-            )
-            lines += [(fact, "margin-left:1.3em") for fact in facts]
+        lines.append((runs[0].facts[0], ""))
+    elif not out_of_step:  # Otherwise what the checks found is about other code.
+        for run in runs:
+            sign = "✓" if run.outcome == "passed" else "✗"
+            lines.append((f"{sign} {in_language(run.title)}", f"color:{_COLOURS[run.outcome]}"))
+            lines += [(fact, "margin-left:1.3em") for fact in run.facts]
     if printed:
-        lines.append((_say("printed", value=printed[:_SHOWN_OUTPUT]), "font-family:monospace"))
+        lines.append((say("printed", value=printed), "font-family:monospace"))
     if level["hidden"]:
-        lines.append((_say("hidden_remain", count=level["hidden"]), "opacity:.7"))
+        lines.append((say("hidden_remain", count=level["hidden"]), "opacity:.7"))
+    lines.append((out_of_step or _next_step(level, overall), "font-weight:600"))
     rows = "".join(f'<div style="white-space:pre-wrap;{style}">{escape(line)}</div>' for line, style in lines)
     box = f"border-left:4px solid {_COLOURS[overall]};padding:.3em .8em;line-height:1.6"
     html = f'<div class="mathjax_ignore" style="{box}">{rows}</div>'

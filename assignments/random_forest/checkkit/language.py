@@ -10,7 +10,7 @@ _CJK_FONTS = (
     "Noto Sans SC", "Noto Sans CJK", "Source Han Sans", "WenQuanYi", "Noto Serif CJK", "SimSun", "Songti SC",
     "Arial Unicode", "Droid Sans Fallback",
 )  # fmt: skip
-_chosen = {"language": "en"}
+_chosen = {"language": ""}
 
 
 @cache
@@ -25,7 +25,16 @@ def use_language(language: str) -> None:
 
 
 def in_language(translations: dict[str, str]) -> str:
-    return translations.get(_chosen["language"]) or next(iter(translations.values()))
+    return translations.get(_chosen["language"] or "en") or next(iter(translations.values()))
+
+
+def is_set_up() -> bool:
+    """Whether the setup cell has run since the kernel started."""
+    return bool(_chosen["language"])
+
+
+def say(key: str, /, **values: Any) -> str:
+    return in_language(handout()["messages"][key]).format_map(values)
 
 
 def text(phrase: str) -> str:
