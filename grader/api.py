@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.files import digest_of
-from grader.judge.job import Job, Verdict
+from grader.judge.job import Job, RunJob, Verdict
 from grader.judge.pool import JudgePool, available_cores
 from grader.reading.expected import expected_of
 from grader.reading.level_code import code_by_level
@@ -25,6 +25,20 @@ if TYPE_CHECKING:
 
 Key = TypeVar("Key")
 Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True)
+class Manner:
+    """How a server has a submission run. Not part of the public API."""
+
+    patience: float | None = None
+    """Seconds of the sandbox's time after which to raise TooSlow. A practice run gives what it has."""
+    background: bool = False
+    practice: bool = False
+
+
+class TooSlow(Exception):
+    """The code ran past the caller's patience, and has no verdict yet."""
 
 
 @dataclass
@@ -68,19 +82,37 @@ class Judges:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    @property
+    def size(self) -> int:
+        """How many submissions can be graded at a time."""
+        return self._pool.size
+
     def close(self) -> None:
         """End every process. A thread that is still grading gets a GraderError."""
         self._pool.close()
 
-    def grade(self, files: Files, *, seed: int | None = None, levels: Iterable[str] | None = None) -> Result:
+    def grade(
+        self,
+        files: Files,
+        *,
+        seed: int | None = None,
+        levels: Iterable[str] | None = None,
+        manner: Manner = Manner(),
+    ) -> Result:
         """Grade a file, several files or a folder. With `levels`, only those are run and scored."""
         chosen = self._chosen(levels)
         try:
             versions = read_versions(_paths(files), self._expected)
         except Unreadable as error:
             return self._unreadable(error)
-        jobs = [Job.of(work, self.seed if seed is None else seed, levels=chosen) for work in versions]
-        result = self._best(versions, [self._pool.grade(job) for job in jobs])
+        verdicts = []
+        for work in versions:
+            job = Job.of(work, self.seed if seed is None else seed, levels=chosen)
+            job = replace(job, patience=manner.patience, practice=manner.practice)
+            verdicts.append(self._pool.grade(job, background=manner.background))
+            if verdicts[-1].gave_up and not manner.practice:
+                raise TooSlow
+        result = self._best(versions, verdicts)
         points = sum(level.points for level in self.assignment.levels if chosen is None or level.id in chosen)
         return replace(result, max_score=round(points, 6))
 
@@ -106,6 +138,13 @@ class Judges:
                 verdicts = [pending.verdicts[n] for n in range(len(pending.versions))]
                 yield key, self._best(pending.versions, verdicts)
         yield from unreadable
+
+    def run(self, job: RunJob, manner: Manner) -> Verdict:
+        """A server's Run button. Not part of the public API."""
+        verdict = self._pool.grade(replace(job, patience=manner.patience), background=manner.background)
+        if verdict.gave_up:
+            raise TooSlow
+        return verdict
 
     def _chosen(self, levels: Iterable[str] | None) -> tuple[str, ...] | None:
         if levels is None:

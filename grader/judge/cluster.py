@@ -18,7 +18,7 @@ from grader.course.model import Assignment, files_under
 from grader.errors import GraderError, UsageError
 from grader.files import write_atomically
 from grader.judge.fingerprints import of_engine
-from grader.judge.job import Job, Verdict
+from grader.judge.job import Job, RunJob, Verdict
 from grader.judge.pool import JudgePool
 
 Key = TypeVar("Key")
@@ -58,7 +58,7 @@ class _PoolOnWorker(WorkerPlugin):
         self.stack.close()
 
 
-def _grade(plugin: str, job: Job) -> Verdict:
+def _grade(plugin: str, job: Job | RunJob) -> Verdict:
     on_worker: Any = get_worker().plugins[plugin]
     return on_worker.pool.grade(job)
 
@@ -86,14 +86,20 @@ class Cluster:
                 self._client.unregister_worker_plugin(self._plugin.name)
         self._client.close()
 
-    def grade(self, job: Job) -> Verdict:
-        [(_, verdict)] = self._run([(None, job)], ahead=1)
+    @property
+    def size(self) -> int:
+        return max(1, self._threads())
+
+    def grade(self, job: Job | RunJob, *, background: bool = False) -> Verdict:
+        [(_, verdict)] = self._run([(None, job)], ahead=1, priority=-background)
         return verdict
 
     def grade_all(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Verdict]]:
         return self._run(jobs, ahead=3 * max(2, self._threads()))
 
-    def _run(self, jobs: Iterable[tuple[Key, Job]], ahead: int) -> Iterator[tuple[Key, Verdict]]:
+    def _run(
+        self, jobs: Iterable[tuple[Key, Job | RunJob]], ahead: int, priority: int = 0
+    ) -> Iterator[tuple[Key, Verdict]]:
         keys: dict[Any, Key] = {}
         done = SimpleQueue[Any]()
 
@@ -109,7 +115,7 @@ class Cluster:
         for key, job in jobs:
             if self._client.status != "running":
                 raise self._lost()
-            future = self._client.submit(_grade, self._plugin.name, job, pure=False)
+            future = self._client.submit(_grade, self._plugin.name, job, pure=False, priority=priority)
             keys[future] = key
             future.add_done_callback(done.put)
             if len(keys) >= ahead:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
-from queue import SimpleQueue
+from queue import LifoQueue
 from typing import Any, Self, TypeVar
 
 from grader.course.model import Assignment
@@ -17,7 +17,7 @@ from grader.errors import GraderError
 from grader.judge.job import Job, RunJob, Verdict
 from grader.runtime.inputs import Setup
 from grader.sandbox import framing
-from grader.sandbox.launching import ONE_THREAD, Template
+from grader.sandbox.launching import ONE_THREAD, Template, lower_priority
 
 Key = TypeVar("Key")
 _TRIES = 2
@@ -25,6 +25,11 @@ _TRIES = 2
 
 def available_cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def background_size(size: int) -> int:
+    """Room for two endless loops beside the quick jobs."""
+    return max(3, size)
 
 
 class _Died(Exception):
@@ -35,11 +40,17 @@ class _JudgeProcess:
     """One thread at a time may ask it. Any may stop it."""
 
     def __init__(
-        self, assignment: Assignment, setup: Setup, template: Template | None, secrets: list[Path]
+        self,
+        assignment: Assignment,
+        setup: Setup,
+        template: Template | None,
+        secrets: list[Path],
+        background: bool,
     ) -> None:
-        supervisors = (
-            [template.new_supervisor(banning=ban).detach() for ban in (True, False)] if template else []
-        )
+        supervisors = []
+        if template:
+            for banning in (True, False):
+                supervisors.append(template.new_supervisor(banning=banning, background=background).detach())
         try:
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "grader.judge.server"],
@@ -52,6 +63,8 @@ class _JudgeProcess:
         finally:
             for supervisor in supervisors:
                 os.close(supervisor)
+        if background:
+            lower_priority(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._jobs, self._verdicts = self._process.stdin, self._process.stdout
         self._sending = threading.Lock()
@@ -94,21 +107,29 @@ class _JudgeProcess:
 
 
 class JudgePool:
-    """Starts at once, in the background. `secrets` are paths that the canary must fail to read."""
+    """`size` judges start at once. Others, of low priority, start when background jobs come.
+
+    `secrets` are paths that the canary must fail to read.
+    """
 
     def __init__(
         self, assignment: Assignment, size: int, *, confined: bool = True, secrets: Iterable[Path] = ()
     ):
-        self._assignment, self._size = assignment, size
+        self._assignment, self.size = assignment, size
         self._setup = Setup.of(assignment, confined=confined)
         self._secrets = [assignment.folder, assignment.folder / "reference.py", *secrets]
         self._template = Template(self._setup) if confined else None
         self._lock, self._closed = threading.Lock(), False
         self._judges: list[_JudgeProcess] = []
-        self._idle = SimpleQueue[_JudgeProcess]()
         self._threads = ThreadPoolExecutor(size)
-        for _ in range(size):
-            self._idle.put(self._start_judge())
+        # By whether they are for the background. The last to be used is used next, so that few are started.
+        self._idle = {
+            False: LifoQueue[_JudgeProcess | None](size),
+            True: LifoQueue[_JudgeProcess | None](background_size(size)),
+        }
+        for background, idle in self._idle.items():
+            for _ in range(idle.maxsize):
+                idle.put(None if background else self._start_judge(background))
 
     def __enter__(self) -> Self:
         return self
@@ -124,19 +145,21 @@ class JudgePool:
         for judge in self._judges:
             judge.stop()
         self._threads.shutdown(cancel_futures=True)
-        for judge in [self._idle.get() for _ in range(self._size)]:
-            judge.wait()
-            self._idle.put(judge)  # so that a later call is refused, and does not wait
+        for idle in self._idle.values():
+            for returned in [idle.get() for _ in range(idle.maxsize)]:
+                if returned:
+                    returned.wait()
+                idle.put(None)  # so that a later call is refused, and does not wait
         if self._template:
             self._template.close()
 
-    def grade(self, job: Job | RunJob) -> Verdict:
+    def grade(self, job: Job | RunJob, *, background: bool = False) -> Verdict:
         """Safe to call from many threads. Raises where no job could be graded, as with no sandbox."""
-        judge = self._idle.get()
+        judge = self._idle[background].get()
         try:
             for _ in range(_TRIES):
-                if judge.stopped:
-                    judge = self._start_judge(replacing=judge)
+                if not judge or judge.stopped:
+                    judge = self._start_judge(background, replacing=judge)
                 try:
                     verdict: Verdict = judge.ask(job)
                     return verdict
@@ -146,13 +169,13 @@ class JudgePool:
                     if not isinstance(error, _Died):
                         raise
             self._refuse_if_closed()
-            if not judge.ready:
+            if not (judge and judge.ready):
                 raise GraderError(
                     "A judge process died as it started. Is the disk full? Its own message, if any, is above."
                 )
             return Verdict(error=f"The judge process died twice, the second time with status {status}.")
         finally:
-            self._idle.put(judge)
+            self._idle[background].put(judge)
 
     def grade_all(self, jobs: Iterable[tuple[Key, Job]]) -> Iterator[tuple[Key, Verdict]]:
         """Verdicts as they come. Jobs are taken only a few ahead, so memory does not grow with the class."""
@@ -165,18 +188,18 @@ class JudgePool:
         for key, job in jobs:
             self._refuse_if_closed()
             running[self._threads.submit(self.grade, job)] = key
-            if len(running) >= 2 * self._size:
+            if len(running) >= 2 * self.size:
                 yield from finished()
         while running:
             yield from finished()
 
-    def _start_judge(self, replacing: _JudgeProcess | None = None) -> _JudgeProcess:
+    def _start_judge(self, background: bool, replacing: _JudgeProcess | None = None) -> _JudgeProcess:
         with self._lock:
             self._refuse_if_closed()
             if self._template and not self._template.alive:
                 self._template.close()
                 self._template = Template(self._setup)
-            judge = _JudgeProcess(self._assignment, self._setup, self._template, self._secrets)
+            judge = _JudgeProcess(self._assignment, self._setup, self._template, self._secrets, background)
             self._judges = [other for other in self._judges if other is not replacing] + [judge]
             return judge
 

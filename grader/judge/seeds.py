@@ -17,6 +17,11 @@ def for_class(seed: int) -> int:
     return derive(seed, "class") % 2**32
 
 
+def for_practice(seed: int) -> int:
+    """Stands in for the class's seed in a run whose inputs the student may see."""
+    return derive(seed, "practice")
+
+
 def for_sandbox(seed: int, test: str) -> int:
     """For the student's own generators. This is the only one that a sandbox is told."""
     return derive(seed, f"sandbox/{test}")

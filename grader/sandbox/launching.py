@@ -7,6 +7,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NoReturn
@@ -23,6 +24,26 @@ _INHERITED = (
     "HOME", "USERPROFILE", "SYSTEMROOT", "TMPDIR", "TEMP", "LD_LIBRARY_PATH", "PYTHONHOME", "PYTHONPATH",
     "PYTHONUSERBASE", "MPLCONFIGDIR", "OPENBLAS_CORETYPE", "OPENBLAS_L2_SIZE",
 )  # fmt: skip
+
+
+BANNING, BACKGROUND = 1, 2
+"""The bits of the byte that asks a template for a supervisor."""
+BACKGROUND_NICENESS = 10
+"""A tenth of a contested core. With less, honest code could meet the limit on wall time."""
+
+
+def lower_priority(pid: int) -> None:
+    """Of a process that leads its own session, and of all that it starts."""
+    if sys.platform == "win32":
+        return
+    with suppress(OSError):
+        os.setpriority(os.PRIO_PROCESS, pid, BACKGROUND_NICENESS)
+        # Linux may share the cores among sessions first. It takes ten changes of their weights a second.
+        for _ in range(20):
+            with suppress(BlockingIOError):
+                Path(f"/proc/{pid}/autogroup").write_text(str(BACKGROUND_NICENESS))
+                return
+            time.sleep(0.1)
 
 
 def _start(module: str, **options: Any) -> subprocess.Popen[bytes]:
@@ -52,11 +73,13 @@ class Template:
     def alive(self) -> bool:
         return self._process.poll() is None
 
-    def new_supervisor(self, *, banning: bool = True) -> socket.socket:
+    def new_supervisor(self, *, banning: bool = True, background: bool = False) -> socket.socket:
         """With `banning`, its sandboxes lack the libraries that the assignment forbids."""
         ours, theirs = socket.socketpair()
         with theirs, suppress(OSError):  # the judge finds out that the template is gone
-            socket.send_fds(self._control, [b"b" if banning else b"k"], [theirs.fileno()])
+            socket.send_fds(
+                self._control, [bytes([BANNING * banning | BACKGROUND * background])], [theirs.fileno()]
+            )
         return ours
 
     def close(self) -> None:

@@ -23,6 +23,7 @@ from grader.runtime import parallelism
 from grader.runtime.inputs import Setup
 from grader.sandbox import confinement, framing
 from grader.sandbox.cell_worker import CellWorker
+from grader.sandbox.launching import BACKGROUND, BANNING, lower_priority
 from grader.sandbox.readable import readable_paths
 from grader.sandbox.scratch import remove_scratch
 from grader.sandbox.worker import Worker
@@ -52,13 +53,13 @@ def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> Non
         return
     gc.freeze()  # or every fork's first collection would copy every page
     while (request := socket.recv_fds(control, 1, 1))[1]:
-        kind, judges, *_ = request
+        [kind], judges, *_ = request
         if os.fork() == 0:
             try:
                 control.close()
-                if kind == b"b" and isinstance(worker, Worker):
+                if kind & BANNING and isinstance(worker, Worker):
                     worker.ban_libraries()
-                _supervise(socket.socket(fileno=judges[0]), worker, confine)
+                _supervise(socket.socket(fileno=judges[0]), worker, confine, bool(kind & BACKGROUND))
             finally:
                 os._exit(0)
         os.close(judges[0])
@@ -90,13 +91,19 @@ def prepare_figures(worker: CellWorker) -> None:
     worker.shell.enable_matplotlib()
 
 
-def _supervise(judge: socket.socket, worker: CellWorker, confine: Confine) -> None:
+def _supervise(judge: socket.socket, worker: CellWorker, confine: Confine, background: bool) -> None:
+    if background:
+        os.setsid()
+        lower_priority(os.getpid())
     if sys.platform == "linux":
         confinement.libc.prctl(confinement.PR_SET_CHILD_SUBREAPER, ctypes.c_ulong(1))
     while pipes := socket.recv_fds(judge, 1, 3)[1]:
         scratch = Path(tempfile.mkdtemp(prefix="grader-")).resolve()
         if (pid := os.fork()) == 0:
-            os.setsid()
+            if background:  # a session of its own would have the usual priority
+                os.setpgid(0, 0)
+            else:
+                os.setsid()
             for standard, pipe in enumerate(pipes):
                 os.dup2(pipe, standard)
             judge.detach()

@@ -10,6 +10,7 @@ from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
 from grader.errors import GraderError
+from grader.evaluation.admission import Refused
 from grader.limits import MB
 from grader.texts import number, say
 from grader.web.errors import Refusal, error_response, grader_error
@@ -63,6 +64,9 @@ class Guard(MiddlewareMixin):
             return self.process_exception(request, error)
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
+        if isinstance(error, Refused):
+            headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
+            error = Refusal(error.status, error.message, headers)
         if isinstance(error, Refusal):
             return error_response(request, error)
         return grader_error(request, error) if isinstance(error, GraderError) else None

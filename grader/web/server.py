@@ -14,6 +14,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from grader.classroom.backups import back_up_if_changed
 from grader.classroom.folder import ClassFolder
 from grader.errors import UsageError
+from grader.evaluation.service import Evaluator
 from grader.web.configuration import MAX_REQUEST_BYTES, configure
 from grader.web.site import Site
 
@@ -31,6 +32,11 @@ def running(site: Site) -> Iterator[None]:
     configure(site)
     with ExitStack() as services:
         services.enter_context(_backing_up(site.folder))
+        site.evaluator = Evaluator(
+            site.folder, site.assignment, jobs=site.jobs, scheduler=site.scheduler, confined=site.confined
+        )
+        if site.for_students:
+            services.enter_context(site.evaluator)
         yield
 
 

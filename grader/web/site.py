@@ -12,6 +12,7 @@ from grader.classroom.models import AssignmentState, Person
 from grader.classroom.settings import policy_of
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
+from grader.evaluation.service import Evaluator
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -34,6 +35,8 @@ class Site:
     """False under `grader mark`, which lets in staff alone."""
     one_time_keys: dict[str, Person] = field(default_factory=dict)
     """By their hashes. They end with the process."""
+    evaluator: Evaluator = field(init=False)
+    """Set while the site runs."""
     _loaded: dict[str, _Loaded] = field(default_factory=dict)
 
     def one_time_key(self, person: Person) -> str:

@@ -2,7 +2,7 @@
 
 from django.urls import path
 
-from grader.web import errors, sign_in
+from grader.web import api, errors, sign_in
 
 urlpatterns = [
     path("", sign_in.home, name="home"),
@@ -10,6 +10,8 @@ urlpatterns = [
     path("sign-in/whose", sign_in.whose, name="whose"),
     path("sign-out", sign_in.sign_out, name="sign_out"),
     path("language", sign_in.choose_language, name="language"),
+    path("api/assignments/<assignment>/attempts", api.attempts, name="api_attempts"),
+    path("api/assignments/<assignment>/attempts/<int:id>", api.attempt, name="api_attempt"),
 ]
 
 handler400 = errors.bad_request

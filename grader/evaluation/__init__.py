@@ -1,0 +1,1 @@
+"""Grading attempts one by one as they arrive, for as long as a server runs."""

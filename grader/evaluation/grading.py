@@ -1,0 +1,173 @@
+"""The steps that one attempt goes through, each as a task of the scheduler."""
+
+import logging
+import threading
+from concurrent.futures import Future, InvalidStateError
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import partial
+
+from grader.api import Judges, Manner, TooSlow
+from grader.classroom.folder import ClassFolder
+from grader.classroom.models import Attempt, StoredResult
+from grader.classroom.stored_results import save_result
+from grader.evaluation.scheduling import Lane, Scheduler
+from grader.evaluation.warm import Graders, WarmJudges
+from grader.judge import seeds
+from grader.judge.job import RunJob, Verdict
+from grader.results import Result
+
+log = logging.getLogger(__name__)
+
+PATIENCE = {Lane.QUICK: 0.5, Lane.WHOLE: 3, Lane.REGRADE: 3}
+"""Seconds of a sandbox's time. Giving up changes no verdict: the job starts again, with the full limits."""
+_PRACTICE_PATIENCE = 2
+_RUN_PATIENCE = 1.5
+
+
+@dataclass(eq=False)
+class Question:
+    """What a person is waiting to hear of an attempt: one level's verdict or, with no level, all."""
+
+    attempt: Attempt
+    level: str | None
+    owner: int
+    result: Result | None = None
+    practice: Result | None = None
+    slow: bool = False
+    answered: threading.Event = field(default_factory=threading.Event)
+
+
+class Grading:
+    def __init__(self, folder: ClassFolder, warm: WarmJudges, scheduler: Scheduler) -> None:
+        self._folder, self._warm, self._scheduler = folder, warm, scheduler
+        self._changed = threading.Condition()
+        self._unfinished: set[int] = set()
+
+    def start(self, question: Question) -> None:
+        """Answer for a new attempt, and then see that its whole result is stored."""
+        with self._changed:
+            self._unfinished.add(question.attempt.pk)
+        self._scheduler.submit(Lane.QUICK, question.owner, partial(self._answer, question, Lane.QUICK))
+
+    def explain(self, question: Question) -> None:
+        """Find examples for a result that the question already has."""
+
+        def task() -> None:
+            try:
+                with self._warm.using(question.attempt.assignment) as (graders, judges):
+                    self._practise(question, graders, judges, Lane.QUICK)
+            finally:
+                question.answered.set()
+
+        self._scheduler.submit(Lane.QUICK, question.owner, task)
+
+    def run(self, name: str, owner: int, job: RunJob) -> Future[Verdict]:
+        outcome = Future[Verdict]()
+
+        def task(lane: Lane) -> None:
+            if outcome.cancelled():
+                return
+            manner = Manner(_RUN_PATIENCE) if lane is Lane.QUICK else Manner(background=True)
+            with suppress(InvalidStateError):  # it was cancelled meanwhile
+                try:
+                    with self._warm.using(name) as (_, judges):
+                        outcome.set_result(judges.run(job, manner))
+                except TooSlow:
+                    self._scheduler.submit(Lane.SLOW, owner, partial(task, Lane.SLOW))
+                except Exception as error:
+                    outcome.set_exception(error)
+
+        self._scheduler.submit(Lane.QUICK, owner, partial(task, Lane.QUICK))
+        return outcome
+
+    def catch_up(self, key: int, lane: Lane) -> None:
+        with self._changed:
+            if key in self._unfinished:
+                return
+            self._unfinished.add(key)
+        self._scheduler.submit(lane, 0, partial(self._complete, key, 0, lane))
+
+    def wait_until_stored(self, key: int, seconds: float) -> None:
+        with self._changed:
+            self._changed.wait_for(lambda: key not in self._unfinished, seconds)
+
+    def _answer(self, question: Question, lane: Lane) -> None:
+        attempt, level, owner = question.attempt, question.level, question.owner
+        is_handed_on = False
+        try:
+            with self._warm.using(attempt.assignment) as (graders, judges):
+                result = self._grade(attempt, graders, judges, lane, level)
+                if not level:
+                    self._store(attempt, result, graders)
+                question.result = result
+                self._practise(question, graders, judges, lane)
+        except TooSlow:
+            question.slow = is_handed_on = True
+            slower = Lane.SLOW if level or lane is Lane.WHOLE else Lane.WHOLE
+            self._scheduler.submit(slower, owner, partial(self._answer, question, slower))
+        finally:
+            if not is_handed_on:
+                question.answered.set()
+                next_lane = Lane.SLOW_WHOLE if _met_a_limit(question.result) else Lane.WHOLE
+                self._scheduler.submit(
+                    next_lane, owner, partial(self._complete, attempt.pk, owner, next_lane)
+                )
+
+    def _complete(self, key: int, owner: int, lane: Lane) -> None:
+        """The result that counts comes from one run of all levels in their order, as in `grader grade`."""
+        is_handed_on = False
+        try:
+            attempt = Attempt.objects.get(pk=key)
+            with self._warm.using(attempt.assignment) as (graders, judges):
+                if not StoredResult.objects.filter(attempt=key, graders=graders.fingerprint).exists():
+                    self._store(attempt, self._grade(attempt, graders, judges, lane), graders)
+            is_handed_on = self._warm.current(attempt.assignment) is not graders
+        except TooSlow:
+            lane, is_handed_on = Lane.SLOW_WHOLE, True
+        finally:
+            if is_handed_on:
+                self._scheduler.submit(lane, owner, partial(self._complete, key, owner, lane))
+            else:
+                with self._changed:
+                    self._unfinished.discard(key)
+                    self._changed.notify_all()
+
+    def _grade(
+        self, attempt: Attempt, graders: Graders, judges: Judges, lane: Lane, level: str | None = None
+    ) -> Result:
+        if attempt.problem:
+            return Result(
+                attempt.assignment, "unreadable", graders.assignment.max_score, problem=attempt.problem
+            )
+        manner = Manner(patience=PATIENCE.get(lane), background=lane is not Lane.QUICK)
+        files = self._folder.files(attempt.assignment, attempt.digest)
+        return judges.grade(files, seed=graders.seed, levels=level, manner=manner)
+
+    def _store(self, attempt: Attempt, result: Result, graders: Graders) -> None:
+        """A check that was saved half written must not take away the scores that a class already has."""
+        if result.status == "grader_error":
+            log.error(
+                "The grader failed on attempt %s of %s:\n%s", attempt.pk, attempt.assignment, result.details
+            )
+            if StoredResult.objects.filter(attempt=attempt).exists():
+                return
+        save_result(attempt, result, graders.fingerprint)
+
+    def _practise(self, question: Question, graders: Graders, judges: Judges, lane: Lane) -> None:
+        asked = (
+            [each for each in question.result.levels if question.level in (None, each.id)]
+            if question.result
+            else []
+        )
+        if failed := [level.id for level in asked if level.status != "passed"]:
+            patience = PATIENCE[lane] if lane is Lane.QUICK else _PRACTICE_PATIENCE
+            manner = Manner(patience=patience, background=lane is not Lane.QUICK, practice=True)
+            files = self._folder.files(question.attempt.assignment, question.attempt.digest)
+            question.practice = judges.grade(
+                files, seed=seeds.for_practice(graders.seed), levels=failed, manner=manner
+            )
+
+
+def _met_a_limit(result: Result | None) -> bool:
+    return result is not None and any(level.status == "timeout" for level in result.levels)

@@ -1,0 +1,206 @@
+"""Taking an attempt in, and telling its verdict. Any thread may call."""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from datetime import UTC, datetime
+from typing import Self
+
+from grader.api import Judges
+from grader.classroom.attempts import add_attempt, store_files
+from grader.classroom.folder import ClassFolder
+from grader.classroom.models import AssignmentState, Attempt, Person
+from grader.classroom.stored_results import load_result
+from grader.course.model import Assignment
+from grader.errors import GraderError
+from grader.evaluation.admission import Admission, Refused, is_released, require_open
+from grader.evaluation.catching_up import Backlog
+from grader.evaluation.grading import Grading, Question
+from grader.evaluation.scheduling import Lane, Scheduler
+from grader.evaluation.showing import Evaluation, with_examples
+from grader.evaluation.warm import WarmJudges
+from grader.judge.job import RunJob, Verdict
+from grader.judge.pool import available_cores
+from grader.texts import say
+
+log = logging.getLogger(__name__)
+
+SECONDS_BETWEEN_LOOKS = 3
+RUN_WAIT_SECONDS = 80
+_QUESTIONS_KEPT = 2000
+
+
+class Evaluator:
+    """Works within a `with` block, while the class is open.
+
+    `find` gives an assignment by name: the same object, until one of its files changes.
+    """
+
+    def __init__(
+        self,
+        folder: ClassFolder,
+        find: Callable[[str], Assignment],
+        *,
+        jobs: int | None = None,
+        scheduler: str | None = None,
+        confined: bool = True,
+    ) -> None:
+        self._folder, self._jobs, self._cluster, self._confined = folder, jobs, scheduler, confined
+        self._admission = Admission()
+        self._scheduler = Scheduler(jobs or available_cores())
+        self._warm = WarmJudges(find, self._start_judges, confined)
+        self._grading = Grading(folder, self._warm, self._scheduler)
+        self._questions: OrderedDict[tuple[int, str | None], Question] = OrderedDict()
+        self._lock, self._stopped = threading.Lock(), threading.Event()
+        self._watcher = threading.Thread(target=self._watch, name="catching up", daemon=True)
+
+    def __enter__(self) -> Self:
+        self._watcher.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        """What is not yet graded is in the record, and the next server grades it."""
+        self._stopped.set()
+        self._scheduler.stop()
+        self._watcher.join()
+        self._warm.close()
+        self._scheduler.join()
+        self._warm.close()  # those that were still starting
+        for question in list(self._questions.values()):
+            question.answered.set()
+
+    def evaluate(
+        self,
+        person: Person,
+        assignment: Assignment,
+        files: Mapping[str, bytes],
+        level: str | None = None,
+        *,
+        source: str = "site",
+        origin: str = "",
+        time: datetime | None = None,
+    ) -> Attempt:
+        """Store an attempt and start grading it, `level` first. It returns at once, or raises Refused.
+
+        `time` is for work that the server has held since then. The caller answers for its being in time.
+        """
+        arrival = time or datetime.now(UTC)
+        _require_level(assignment, level)
+        if not time:
+            require_open(self._folder, assignment, person, arrival)
+            self._admission.admit_attempt(person, sum(map(len, files.values())))
+        digest = store_files(self._folder, assignment.name, {name: [files[name]] for name in files})
+        attempt = add_attempt(
+            assignment.name, [person], digest, time=arrival.isoformat(), source=source, origin=origin
+        )
+        self._grading.start(self._keep(Question(attempt, level, person.pk)))
+        return attempt
+
+    def verdict(
+        self,
+        person: Person,
+        assignment: Assignment,
+        attempt: Attempt,
+        level: str | None = None,
+        *,
+        wait: float = 0,
+        complete: bool = False,
+    ) -> Evaluation:
+        """What a student may see of an attempt. The caller has made sure that it is theirs.
+
+        It waits up to `wait` seconds for `level`'s verdict and examples (with no level, for all levels').
+        With `complete` it waits for the result to be stored instead.
+        """
+        _require_level(assignment, level)
+        if wait:
+            with self._admission.waiting(person.pk) as may_wait:
+                if may_wait:
+                    self._wait(Question(attempt, level, person.pk), wait, complete)
+        question = self._questions.get((attempt.pk, level)) or Question(attempt, level, person.pk)
+        stored = load_result(attempt)
+        result = stored or (question.result if question.answered.is_set() else None)
+        if not result:
+            return Evaluation(attempt, None, slow=question.slow)
+        if is_released(assignment):
+            return Evaluation(attempt, replace(result, details=""), bool(stored))
+        shown, examples = with_examples(result, question.practice, assignment)
+        return Evaluation(attempt, shown, bool(stored), examples=examples)
+
+    def run(self, person: Person | None, assignment: Assignment, job: RunJob) -> Verdict:
+        """Run cells, at the cost of no attempt, and wait for their outputs. It may raise Refused.
+
+        With no person, the cells are the lesson's own.
+        """
+        busy, owner = Refused(503, say("evaluation.busy"), SECONDS_BETWEEN_LOOKS), person.pk if person else 0
+        with self._admission.waiting(owner) as may_wait:
+            if not may_wait:
+                raise busy
+            if person:
+                self._admission.admit_run(person)
+            running = self._grading.run(assignment.name, owner, job)
+            try:
+                verdict = running.result(RUN_WAIT_SECONDS)
+            except TimeoutError:
+                running.cancel()
+                raise busy from None
+        if verdict.error:
+            raise GraderError(f"Running a student's cells failed:\n{verdict.error}")
+        return verdict
+
+    def warm_up(self, assignment: Assignment) -> None:
+        """Start its judges now, since someone is about to need them."""
+
+        def start() -> None:
+            with self._warm.using(assignment.name):
+                pass
+
+        if not self._warm.current(assignment.name).judges:
+            self._scheduler.submit(Lane.WHOLE, 0, start)
+
+    def _wait(self, asked: Question, seconds: float, complete: bool) -> None:
+        key = asked.attempt.pk
+        question = self._questions.get((key, asked.level))
+        if not question and not complete and (stored := load_result(asked.attempt)):
+            asked.result = stored
+            self._grading.explain(question := self._keep(asked))
+        if question and not complete and not (question.answered.is_set() and not question.result):
+            question.answered.wait(seconds)
+        else:
+            self._grading.wait_until_stored(key, seconds)
+
+    def _keep(self, question: Question) -> Question:
+        with self._lock:
+            self._questions[question.attempt.pk, question.level] = question
+            if len(self._questions) > _QUESTIONS_KEPT:
+                self._questions.popitem(last=False)
+        return question
+
+    def _start_judges(self, assignment: Assignment) -> Judges:
+        folder = self._folder
+        secrets = [path.resolve() for path in (folder.root, folder.seed, folder.database)]
+        judges = Judges(
+            assignment, jobs=self._jobs, confined=self._confined, secrets=secrets, scheduler=self._cluster
+        )
+        self._scheduler.cores = self._jobs or judges.size
+        return judges
+
+    def _watch(self) -> None:
+        backlog, told = Backlog(self._folder), dict[str, str]()
+        while not self._stopped.is_set():
+            self._warm.retire()
+            for state in AssignmentState.objects.all():
+                try:
+                    for lane, key in backlog.search(state, self._warm.current(state.name)):
+                        self._grading.catch_up(key, lane)
+                except Exception as error:
+                    if told.get(state.name) != str(error):
+                        log.error("Attempts at %s cannot be graded for now: %s", state.name, error)
+                    told[state.name] = str(error)
+            self._stopped.wait(SECONDS_BETWEEN_LOOKS)
+
+
+def _require_level(assignment: Assignment, level: str | None) -> None:
+    if level not in (None, *(each.id for each in assignment.levels)):
+        raise Refused(404, say("evaluation.no_level"))
