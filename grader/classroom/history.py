@@ -29,6 +29,8 @@ class History:
     pinned: int | None = None
     marks: list[Mark] = field(default_factory=list)
     """The oldest first."""
+    shared: dict[tuple[str, str], Mark] = field(default_factory=dict)
+    """The latest mark that holds for all equal answers, by question and answer. Anyone may have got it."""
 
     def add(self, attempt: Attempt, is_excluded: bool) -> None:
         self.attempts.append(attempt)
@@ -70,7 +72,9 @@ def histories(assignment: str, only: Person | None = None) -> list[History]:
         # A mark goes with the work that it was given for.
         if mark.person_id in of_person and mark.attempt_id not in decided.withdrawn:
             of_person[mark.person_id].marks.append(mark)
+    shared = _shared_marks(assignment, found if only else None)
     for history in found:
+        history.shared = shared
         _put_in_order(history.attempts)
     return found
 
@@ -84,6 +88,14 @@ def reusable_comments(assignment: str) -> dict[int, Comment]:
     """The latest version of each, by the id of its first."""
     versions = Comment.objects.filter(assignment=assignment).order_by("pk")
     return {comment.original_id or comment.pk: comment for comment in versions}
+
+
+def _shared_marks(assignment: str, only: list[History] | None) -> dict[tuple[str, str], Mark]:
+    marks = Mark.objects.filter(assignment=assignment, shared=True).order_by("pk")
+    if only:
+        summaries = [summary for history in only for summary in history.summaries.values()]
+        marks = marks.filter(answer__in={answer for each in summaries for answer in each.answers.values()})
+    return {(mark.part, mark.answer): mark for mark in marks}
 
 
 class _Rows:

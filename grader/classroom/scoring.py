@@ -1,6 +1,7 @@
 """From attempts, results, marks and dates to a grade. Nothing here reads or stores anything."""
 
 import math
+from copy import copy
 from dataclasses import replace
 from datetime import timedelta
 
@@ -131,6 +132,10 @@ class _Scorer:
         marks = [mark for mark in self.history.marks if mark.part == question.id]
         own = [mark for mark in marks if self._seen(mark) == answer]
         usable = own or [mark for mark in marks if self._seen(mark) not in barred]
+        if (shared := self.history.shared.get((question.id, answer))) and (not own or own[-1].shared):
+            shared = copy(shared)
+            shared.extra_credit = usable[-1].extra_credit if usable else 0
+            return self._marked(part, shared)
         return self._marked(part, usable[-1] if usable else None)
 
     def _answers_to(self, question: Question) -> set[str | None]:

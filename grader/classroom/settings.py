@@ -49,14 +49,16 @@ def read_settings(folder: ClassFolder) -> dict[str, Policy]:
     if text is None:
         raise UsageError(f"{path} is not a text file. Save it as UTF-8.")
     try:
-        sections = tomllib.loads(text)
+        return parse_settings(text)
     except tomllib.TOMLDecodeError as error:
         advice = 'Put dates and student ids in straight quotes, as in due = "2030-03-01 23:59".'
         raise UsageError(f"{path}: {error}. {advice}") from None
-    try:
-        return {name: _policy(name, section) for name, section in sections.items() if section != {}}
     except ValueError as error:
         raise UsageError(f"{path}: {error}") from None
+
+
+def parse_settings(text: str) -> dict[str, Policy]:
+    return {name: _policy(name, section) for name, section in tomllib.loads(text).items() if section != {}}
 
 
 def policy_of(folder: ClassFolder, assignment: Assignment) -> Policy:

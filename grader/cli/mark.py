@@ -1,24 +1,59 @@
 """grader mark"""
 
+import socket
+import zlib
 from typing import Annotated
 
 import typer
 
-from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption
+from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, tell
+from grader.cli.serving import LOOPBACK, HostOption, NoBrowserOption, run_site
 from grader.errors import UsageError
 
 PortOption = Annotated[
-    int | None, typer.Option("--port", metavar="N", min=0, max=65535, help="Default: any free port.")
+    int | None, typer.Option("--port", metavar="N", min=0, max=65535, help="Default: a free one.")
 ]
-NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Print the address only.")]
 
 
 def mark(
     assignment: AssignmentName,
     out: ClassOption = DEFAULT_CLASS,
+    host: HostOption = LOOPBACK,
     port: PortOption = None,
     no_browser: NoBrowserOption = False,
     course: CourseOption = None,
 ) -> None:
-    """Mark written answers, comment and override scores."""
-    raise UsageError("The marking pages are not installed.")
+    """Mark written answers, comment and override scores, in your browser."""
+    from grader.classroom.grades import class_grades
+    from grader.classroom.opening import course_of, open_class
+    from grader.cli.reminders import remind
+    from grader.web.site import Site
+
+    with open_class(out) as folder:
+        site = Site(folder, course_of(folder, course), for_students=False)
+        chosen = site.assignment(assignment)
+        grades = class_grades(folder, chosen)
+        if not any(grade.attempt for grade in grades):
+            raise UsageError(
+                f"{out} holds no graded work for {chosen.name}. Run `grader grade {chosen.name}` first, "
+                "or name the class folder with --out."
+            )
+        tell(f"Written answers still to mark: {remind(folder, chosen, grades)}")
+        del grades
+        with _listen(host, port, str(out.resolve())) as listener:
+            first_page = f"/staff/assignments/{chosen.name}/marking/"
+            run_site(site, listener, no_browser, first_page=first_page, always_publish=[chosen.name])
+        tell(f"Written answers still to mark: {remind(folder, chosen, class_grades(folder, chosen))}")
+        tell(f"Next: {folder.command(f'export {chosen.name}')} --to grades.csv")
+
+
+def _listen(host: str, port: int | None, folder: str) -> socket.socket:
+    """A class keeps its port while that is free, so that open pages go on working after a restart."""
+    from grader.web.server import listen
+
+    if port is not None:
+        return listen(host, port)
+    try:
+        return listen(host, 20_000 + zlib.crc32(ascii(folder).encode()) % 10_000)
+    except UsageError:
+        return listen(host, 0)

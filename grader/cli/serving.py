@@ -3,6 +3,7 @@
 import socket
 import threading
 import webbrowser
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,12 +23,20 @@ PortOption = Annotated[int, typer.Option("--port", metavar="N", min=0, max=65535
 NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Print the address only.")]
 
 
-def run_site(site: "Site", listener: socket.socket, no_browser: bool, *, first_page: str = "") -> None:
+def run_site(
+    site: "Site",
+    listener: socket.socket,
+    no_browser: bool,
+    *,
+    first_page: str = "",
+    always_publish: Sequence[str] = (),
+) -> None:
     """Until Ctrl-C. Whoever runs it gets a link that signs them in as the instructor."""
     import logging
     from ipaddress import ip_address
 
     from grader.classroom.keys import instructor, sign_in_link
+    from grader.classroom.marks import latest_marking
     from grader.web.server import address_of, serve
 
     for library in ("django", "waitress"):
@@ -44,4 +53,18 @@ def run_site(site: "Site", listener: socket.socket, no_browser: bool, *, first_p
         if not no_browser:  # Some browsers hold the caller until they close.
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
 
+    before = latest_marking()
     serve(site, listener, announce)
+    marked = {name for name, *_ in latest_marking() - before}
+    for name in sorted(marked.union(always_publish).intersection(site.course.names())):
+        _publish(site, name)
+
+
+def _publish(site: "Site", name: str) -> None:
+    from grader.classroom.grades import class_grades
+    from grader.reports.publish import publish
+
+    with site.folder.lock():
+        assignment = site.assignment(name)
+        publish(site.folder, assignment, class_grades(site.folder, assignment))
+    tell(f"\nThe feedback pages and the class report of {name} now show your marks.")

@@ -3,6 +3,7 @@
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlencode
 
 from django.http import HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
@@ -18,7 +19,7 @@ from grader.web.request import Request
 def page(request: Request, template: str, /, *, status: int = 200, **values: Any) -> HttpResponse:
     """A template also gets `request`, `me`, `csrf_token`, `language`, `t(key, **values)` and `url(...)`."""
     shared = {"request": request, "me": request.person, "csrf_token": get_token(request)}
-    shared["take_notices"] = partial(_take_notices, request)
+    shared |= {"take_notices": partial(_take_notices, request), "with_query": partial(_with_query, request)}
     text = _environment(request.language).get_template(template).render(shared | values)
     return HttpResponse(text.encode(errors="replace"), status=status)
 
@@ -34,6 +35,11 @@ def redirect(route: str, /, *arguments: object) -> HttpResponse:
 def notify(request: Request, message: Text, tone: str = "passed") -> None:
     """Show it at the top of the next page. The tones are `passed`, `waiting` and `urgent`."""
     request.session["notices"] = [*request.session.get("notices", []), (tone, message)]
+
+
+def _with_query(request: Request, **changes: object) -> str:
+    """This page's address with some parameters changed. None removes one."""
+    return "?" + urlencode({name: value for name, value in (request.GET.dict() | changes).items() if value})
 
 
 def _take_notices(request: Request) -> list[tuple[str, Text]]:

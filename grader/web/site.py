@@ -1,6 +1,7 @@
 """What one running site knows: its class, its course and how it grades."""
 
 import time
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 
 from django.conf import settings
@@ -10,6 +11,7 @@ from grader.classroom.folder import ClassFolder
 from grader.classroom.keys import hash_of, new_key
 from grader.classroom.models import AssignmentState, Person
 from grader.classroom.settings import policy_of
+from grader.classroom.standings import Standings
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
 from grader.evaluation.service import Evaluator
@@ -38,6 +40,10 @@ class Site:
     evaluator: Evaluator = field(init=False)
     """Set while the site runs."""
     _loaded: dict[str, _Loaded] = field(default_factory=dict)
+    _standings: dict[str, Standings] = field(default_factory=dict)
+
+    def standings(self, assignment: Assignment) -> AbstractContextManager[Standings]:
+        return self._standings.setdefault(assignment.name, Standings(self.folder)).current(assignment)
 
     def one_time_key(self, person: Person) -> str:
         key = new_key()

@@ -1,6 +1,6 @@
 """Every route. Each view says who may call it: see access.py."""
 
-from django.urls import path
+from django.urls import include, path
 
 from grader.web import api, errors, sign_in
 
@@ -12,6 +12,7 @@ urlpatterns = [
     path("language", sign_in.choose_language, name="language"),
     path("api/assignments/<assignment>/attempts", api.attempts, name="api_attempts"),
     path("api/assignments/<assignment>/attempts/<int:id>", api.attempt, name="api_attempt"),
+    path("staff/", include("grader.web.staff.urls")),
 ]
 
 handler400 = errors.bad_request

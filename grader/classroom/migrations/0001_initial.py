@@ -49,6 +49,7 @@ class Migration(migrations.Migration):
                 ),
                 ("seed", models.TextField()),
                 ("secret_key", models.TextField()),
+                ("address", models.TextField(default="")),
                 ("course", models.JSONField(default=list)),
             ],
         ),
@@ -110,52 +111,6 @@ class Migration(migrations.Migration):
                         null=True,
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
-                        to="classroom.person",
-                    ),
-                ),
-            ],
-        ),
-        migrations.CreateModel(
-            name="Mark",
-            fields=[
-                (
-                    "id",
-                    models.BigAutoField(
-                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
-                    ),
-                ),
-                ("assignment", models.TextField()),
-                ("part", models.TextField()),
-                ("points", models.FloatField(null=True)),
-                ("extra_credit", models.FloatField(default=0)),
-                ("comment", models.TextField(default="")),
-                ("comments", models.JSONField(default=list)),
-                ("answer", models.TextField()),
-                ("max_points", models.FloatField()),
-                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
-                (
-                    "attempt",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="classroom.attempt",
-                    ),
-                ),
-                (
-                    "author",
-                    models.ForeignKey(
-                        null=True,
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="+",
-                        to="classroom.person",
-                    ),
-                ),
-                (
-                    "person",
-                    models.ForeignKey(
-                        on_delete=django.db.models.deletion.PROTECT,
-                        related_name="marks",
                         to="classroom.person",
                     ),
                 ),
@@ -225,6 +180,22 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Claim",
+            fields=[
+                ("browser", models.TextField(primary_key=True, serialize=False)),
+                ("assignment", models.TextField()),
+                ("part", models.TextField()),
+                ("answer", models.TextField()),
+                ("until", models.DateTimeField()),
+                (
+                    "marker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="classroom.person"
+                    ),
+                ),
+            ],
+        ),
         migrations.AddField(
             model_name="attempt",
             name="members",
@@ -251,6 +222,72 @@ class Migration(migrations.Migration):
                     ),
                 ),
             ],
+        ),
+        migrations.CreateModel(
+            name="Revision",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("kind", models.TextField()),
+                ("key", models.BigIntegerField()),
+            ],
+            options={
+                "constraints": [models.UniqueConstraint(fields=("kind", "key"), name="one_revision")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Mark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("assignment", models.TextField()),
+                ("part", models.TextField()),
+                ("points", models.FloatField(null=True)),
+                ("extra_credit", models.FloatField(default=0)),
+                ("comment", models.TextField(default="")),
+                ("comments", models.JSONField(default=list)),
+                ("answer", models.TextField()),
+                ("max_points", models.FloatField()),
+                ("shared", models.BooleanField(default=False)),
+                ("made_at", models.DateTimeField(default=django.utils.timezone.now)),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="classroom.attempt",
+                    ),
+                ),
+                (
+                    "author",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="classroom.person",
+                    ),
+                ),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="marks",
+                        to="classroom.person",
+                    ),
+                ),
+            ],
+            options={
+                "indexes": [models.Index(fields=["answer"], name="marks_of_answer")],
+            },
         ),
         migrations.CreateModel(
             name="SubmittedFolder",

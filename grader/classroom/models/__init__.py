@@ -1,20 +1,22 @@
 """The record. After changing a model, run `python -m grader.classroom.migrations`."""
 
 from .attempts import Attempt, Decision, Notice, StoredResult, SubmittedFolder
-from .marks import Comment, Mark
+from .marks import Claim, Comment, Mark
 from .people import Alias, Person
-from .state import AssignmentState, ClassState
+from .state import AssignmentState, ClassState, Revision
 
 __all__ = [
     "Alias",
     "AssignmentState",
     "Attempt",
+    "Claim",
     "ClassState",
     "Comment",
     "Decision",
     "Mark",
     "Notice",
     "Person",
+    "Revision",
     "StoredResult",
     "SubmittedFolder",
 ]

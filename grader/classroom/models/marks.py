@@ -1,4 +1,4 @@
-"""What markers gave. Rows are only ever added: the database refuses anything else."""
+"""What markers gave. Marks and comments are only ever added: the database refuses anything else."""
 
 from django.db import models
 from django.utils import timezone
@@ -37,9 +37,25 @@ class Mark(models.Model):
     answer = models.TextField()
     """The digest of the answer or code that was on screen. Where it is empty, the attempt's stands in."""
     max_points = models.FloatField()
+    shared = models.BooleanField(default=False)
+    """Extra credit apart, it holds for everyone with this written answer who has no mark of their own."""
     author = models.ForeignKey(Person, models.PROTECT, null=True, related_name="+")
     made_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        indexes = (models.Index(fields=["answer"], name="marks_of_answer"),)
 
     @property
     def is_empty(self) -> bool:
         return self.points is None and not (self.extra_credit or self.comment or self.comments)
+
+
+class Claim(models.Model):
+    """The written answer that a marker has open, which the others are not handed."""
+
+    browser = models.TextField(primary_key=True)
+    marker = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    assignment = models.TextField()
+    part = models.TextField()
+    answer = models.TextField()
+    until = models.DateTimeField()

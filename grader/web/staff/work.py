@@ -1,0 +1,67 @@
+"""What a marker is shown of an attempt."""
+
+import difflib
+import re
+from dataclasses import dataclass, field
+
+from grader.classroom.folder import ClassFolder
+from grader.classroom.models import Attempt
+from grader.classroom.stored_results import load_result
+from grader.course.model import Assignment
+from grader.reading.expected import expected_of
+from grader.reading.level_code import code_by_level
+from grader.reading.model import Unreadable
+from grader.reading.work import read_work
+from grader.results import Result
+from grader.web.staff.pictures import Pictures, pictures_in
+
+_WORDS = re.compile(r"[A-Za-z0-9_']+\s*|\S\s*|\s+")
+_MOST_COMPARED = 3000
+
+
+@dataclass
+class ShownWork:
+    result: Result | None = None
+    code: dict[str, str] = field(default_factory=dict)
+    """By level."""
+    pictures: Pictures = field(default_factory=Pictures)
+
+    def text_of(self, part: str) -> str:
+        """What a mark for this level or question belongs to."""
+        return self.code.get(part) or (self.result.written.get(part, "") if self.result else "")
+
+
+def shown_work(folder: ClassFolder, assignment: Assignment, attempt: Attempt) -> ShownWork:
+    if not (result := load_result(attempt)):
+        return ShownWork()
+    files = folder.files(assignment.name, attempt.digest)
+    try:
+        work = read_work(files, expected_of(assignment), file=result.file)
+    except Unreadable:
+        return ShownWork(result)
+    pictures = pictures_in(files / work.file) if (files / work.file).is_file() else Pictures()
+    return ShownWork(result, code_by_level(assignment, work), pictures)
+
+
+def question_text(assignment: Assignment, question: str, language: str) -> str:
+    """The lesson's Markdown that stands before the answer's cell."""
+    cells = assignment.handout_cells.get(language) or assignment.handout_cells[assignment.languages[0]]
+    text = ""
+    for cell in cells:
+        if cell.id == f"question-{question}":
+            break
+        if cell.id.startswith("text-"):
+            text = cell.source
+    return re.sub(r"\A#+ .*|<!--.*?-->", "", text).strip()
+
+
+def differences(before: str, after: str, *, by_line: bool) -> list[tuple[str, str]]:
+    """Both texts as one run of pieces, each `same`, `removed` or `added`."""
+    old, new = (f"{text}\n".splitlines(True) if by_line else _WORDS.findall(text) for text in (before, after))
+    if max(len(old), len(new)) > _MOST_COMPARED:  # comparing takes quadratic time
+        return [("removed", before), ("added", after)]
+    pieces = []
+    for kind, old_start, old_end, new_start, new_end in difflib.SequenceMatcher(None, old, new).get_opcodes():
+        was, now = "".join(old[old_start:old_end]), "".join(new[new_start:new_end])
+        pieces += [("same", was)] if kind == "equal" else [("removed", was), ("added", now)]
+    return [(kind, text) for kind, text in pieces if text]
