@@ -1,11 +1,15 @@
 """Known answers: right ones in other styles, and wrong ones that name the check that must catch them."""
 
 import ast
+import re
 from dataclasses import dataclass
 
 from grader.authoring.percent import read_cells
 from grader.course.model import Assignment
 from grader.errors import AuthoringError
+
+_FLAGS = {"", "alone", "races"}
+_OPTIONS = {"check", "says", "earns", "loses"}
 
 
 @dataclass(frozen=True)
@@ -19,6 +23,10 @@ class KnownAnswer:
     alone: bool = False
     """It goes into the untouched handout, not into the solved one."""
     earns: tuple[str, ...] | None = None
+    loses: float | None = None
+    """The points that it must lose, in the levels that grade what it defines."""
+    races: bool = False
+    """Its threads race, so its points may differ from run to run."""
 
     @property
     def defines(self) -> set[str]:
@@ -33,7 +41,8 @@ def known_answers(assignment: Assignment) -> list[KnownAnswer]:
             kind, name, *flags = [*cell.words, "", ""]
             check, says = cell.options.get("check", ""), cell.options.get("says", "")
             earns = tuple(filter(None, cell.options["earns"].split(","))) if "earns" in cell.options else None
-            unknown = (set(flags) - {"", "alone"}) | (cell.options.keys() - {"check", "says", "earns"})
+            unknown = (set(flags) - _FLAGS) | (cell.options.keys() - _OPTIONS)
+            loses = cell.options.get("loses", "")
             problem = ""
             if kind not in ("right", "wrong") or not name or unknown:
                 problem = "write `# %% right NAME` or `# %% wrong NAME check=TEST says=MISTAKE`."
@@ -41,11 +50,24 @@ def known_answers(assignment: Assignment) -> list[KnownAnswer]:
                 problem = f"unknown check '{check}'. A wrong answer names the test function that catches it."
             elif strangers := set(earns or ()) - levels:
                 problem = f"unknown level '{strangers.pop()}'."
+            elif loses and not re.fullmatch(r"\d+(\.\d+)?", loses):
+                problem = f"loses={loses} is not a number of points."
             if problem:
                 raise AuthoringError.at(path, cell.line, problem)
             where = f"{path}:{cell.line}"
             answers.append(
-                KnownAnswer(name, kind == "right", cell.source, where, check, says, "alone" in flags, earns)
+                KnownAnswer(
+                    name,
+                    kind == "right",
+                    cell.source,
+                    where,
+                    check,
+                    says,
+                    alone="alone" in flags,
+                    earns=earns,
+                    loses=float(loses) if loses else None,
+                    races="races" in flags,
+                )
             )
     return answers
 

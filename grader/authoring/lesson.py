@@ -6,7 +6,7 @@ import textwrap
 from itertools import takewhile
 from typing import NamedTuple
 
-from grader.authoring.percent import read_cells
+from grader.authoring.percent import PercentCell, read_cells
 from grader.authoring.reference import ReferenceSolution
 from grader.course.model import Assignment
 from grader.course.sources import line_of, read_source
@@ -92,18 +92,25 @@ def _demos(assignment: Assignment) -> dict[str, str]:
             raise AuthoringError.at(
                 path, cell.line, "write `# %% NAME`, or `# %% NAME needs=` and graded names."
             )
-        demos[f"demo-{cell.words[0]}"] = _demo(cell.source, needs)
+        demos[f"demo-{cell.words[0]}"] = _demo(cell, needs)
     return demos
 
 
-def _demo(source: str, needs: list[str]) -> str:
+def _demo(cell: PercentCell, needs: list[str]) -> str:
     """Its imports stay outside the guard, or a student's use of `plt` would make grading run it all."""
+    source, definition = cell.source, ""
     leading = takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), ast.parse(source).body)
     lines, end = source.split("\n"), max((node.end_lineno or 0 for node in leading), default=0)
     imports, body = lines[:end], "\n".join(lines[end:]).strip("\n")
+    if "keeps" in cell.options:  # a function, so that its other names cannot hide a student's mistake
+        kept = cell.options["keeps"].replace(",", ", ")
+        body = f"global {kept}\n{body}" if kept else body
+        call = f"demo_{cell.words[0]}()"
+        definition, body = f"def {call}:\n{textwrap.indent(body, '    ')}\n\n\n", call
     if needs:
         names = ", ".join(f'"{name}"' for name in needs)
         body = f"if written({names}):\n{textwrap.indent(body, '    ')}"
+    body = definition + body
     # Imported at each use, since `label` and `text` are names that students give their own variables.
     if used := [name for name in ("label", "text", "written") if re.search(rf"(?<![\w.]){name}\(", body)]:
         imports.append(f"from checkkit import {', '.join(used)}")

@@ -33,7 +33,13 @@ def solved_notebook(assignment: Assignment, language: str | None = None) -> Note
 def answer_notebook(assignment: Assignment, answer: KnownAnswer, language: str | None = None) -> Notebook:
     notebook = (handout_notebook if answer.alone else solved_notebook)(assignment, language)
     last = max(n for n, cell in enumerate(notebook["cells"]) if cell["id"].startswith("answer-"))
-    notebook["cells"].insert(last + 1, code_cell(answer.source, "known-answer"))
+    source = answer.source
+    if answer.check and not answer.alone and not answer.defines & set(assignment.names):
+        # It changes only a helper. Unless the answer follows again, that is a scratch cell and costs nothing.
+        [level] = [level for level in assignment.levels if answer.check in [c.id for c in level.checks]]
+        answers = read_reference(assignment).answers
+        source = "\n\n\n".join([source, *(answers[name] for name in level.names)])
+    notebook["cells"].insert(last + 1, code_cell(source, "known-answer"))
     return notebook
 
 

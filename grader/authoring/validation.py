@@ -18,10 +18,13 @@ from grader.judge.pool import JudgePool
 from grader.reading.expected import expected_of
 from grader.reading.model import Work
 from grader.reading.work import read_work
+from grader.results import LevelResult
 from grader.texts import pick
 
 _SHORTEST_SOLUTION = 40
 """A cut part with fewer characters, such as `return self`, may stand in a lesson by chance."""
+_WHOLE_SEEDS = 3
+"""On this many seeds after the first, a wrong answer is graded in the other levels too."""
 _STUB = KnownAnswer("the untouched stub", False, "", alone=True, earns=())
 _REFERENCE = KnownAnswer("the reference", True, "")
 
@@ -71,22 +74,69 @@ def grade_known_answers(
         for answer, lang in cases
     ]
     jobs = (
-        (
-            (answer, seed),
-            Job.of(work, seed, only=(answer.check,) if answer.check and answer.earns is None else None),
-        )
+        ((answer, seed), _job(assignment, answer, work, seed, seeds))
         for seed in range(seeds)
         for answer, work in works
     )
+    first_seen: dict[tuple[KnownAnswer, str], tuple[int, LevelResult]] = {}
     for done, ((answer, seed), verdict) in enumerate(pool.grade_all(jobs), 1):
         if answer is _REFERENCE:
             found.reference_cpu_seconds.append(verdict.cpu_seconds)
-        if problem := _misjudged(answer, verdict):
+        if problem := (
+            _misjudged(answer, verdict)
+            or _misweighed(assignment, answer, verdict)
+            or _unsteady(answer, seed, verdict, first_seen)
+        ):
             found.problems.append(
                 f"{answer.where or assignment.folder}: {answer.name}, seed {seed}: {problem}"
             )
         on_progress(done, seeds * len(works))
     return found
+
+
+def _own_levels(assignment: Assignment, answer: KnownAnswer) -> tuple[str, ...]:
+    defined = answer.defines
+    return tuple(
+        level.id
+        for level in assignment.levels
+        if defined & set(level.names) or any(check.id == answer.check for check in level.checks)
+    )
+
+
+def _job(assignment: Assignment, answer: KnownAnswer, work: Work, seed: int, seeds: int) -> Job:
+    """As little as proves the point. In other levels than its own, a wrong answer is the reference."""
+    if not answer.check or answer.earns is not None:
+        return Job.of(work, seed)
+    if answer.races or (seeds == 1 and answer.loses is None):
+        return Job.of(work, seed, only=(answer.check,))
+    return Job.of(work, seed, levels=None if 1 <= seed <= _WHOLE_SEEDS else _own_levels(assignment, answer))
+
+
+def _misweighed(assignment: Assignment, answer: KnownAnswer, verdict: Verdict) -> str:
+    if answer.loses is None or answer.races:
+        return ""
+    own = _own_levels(assignment, answer)
+    lost = round(sum(level.max_score - level.score for level in verdict.levels if level.id in own), 6)
+    return "" if lost == answer.loses else f"it should lose {answer.loses:g} points, but loses {lost:g}"
+
+
+def _unsteady(
+    answer: KnownAnswer,
+    seed: int,
+    verdict: Verdict,
+    first_seen: dict[tuple[KnownAnswer, str], tuple[int, LevelResult]],
+) -> str:
+    """Compares each level with the first result that this answer had in it."""
+    for level in verdict.levels:
+        other_seed, other = first_seen.setdefault((answer, level.id), (seed, level))
+        if level.score != other.score and not answer.races:
+            differing = [a.id for a, b in zip(level.checks, other.checks, strict=True) if a.score != b.score]
+            return (
+                f"it gets {level.score:g} in {level.id}, but {other.score:g} on seed {other_seed}."
+                f" Make {', '.join(differing)} catch it always or never."
+                " If its threads race, mark it `races`."
+            )
+    return ""
 
 
 def _misjudged(answer: KnownAnswer, verdict: Verdict) -> str:

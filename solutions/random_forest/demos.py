@@ -1,4 +1,4 @@
-# %% boundaries
+# %% boundaries keeps=
 import matplotlib.pyplot as plt
 from sklearn.datasets import make_moons
 from sklearn.ensemble import BaggingClassifier
@@ -19,7 +19,7 @@ for axis, (title, model) in zip(axes, compared.items(), strict=True):
     axis.set(title=title, xticks=[], yticks=[], xlim=(-2, 3), ylim=(-1.5, 2))
 plt.show()
 
-# %% share_in_bag needs=bootstrap_sample
+# %% share_in_bag needs=bootstrap_sample keeps=
 import matplotlib.pyplot as plt
 
 sizes = np.array([2, 3, 5, 10, 20, 50, 100, 300, 1000])
@@ -35,7 +35,7 @@ axis.set(xscale="log", xlabel=label("Number of rows, n"), ylabel=label("Share of
 axis.legend()
 plt.show()
 
-# %% columns_used needs=RandomForestClassifier
+# %% columns_used needs=RandomForestClassifier keeps=
 import matplotlib.pyplot as plt
 from sklearn.datasets import load_breast_cancer
 
@@ -49,7 +49,7 @@ axis.set(xlabel=label("Column"), ylabel=label("Tree"), xticks=range(30), yticks=
 axis.grid(alpha=0.3)
 plt.show()
 
-# %% forest_and_trees needs=RandomForestClassifier
+# %% forest_and_trees needs=RandomForestClassifier keeps=
 import matplotlib.pyplot as plt
 from sklearn.datasets import load_breast_cancer
 from sklearn.model_selection import train_test_split

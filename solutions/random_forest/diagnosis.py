@@ -1,31 +1,19 @@
-"""Whether labels are a majority vote and, if not, which common mistake would have given them."""
+"""Whether labels are a majority vote and, if not, which common mistake gives exactly them.
 
-from collections import defaultdict
-from collections.abc import Callable
+A small table fits many mistakes by chance, so only tables of dozens of samples are diagnosed.
+"""
+
 from typing import Any
 
 import numpy as np
 
-from checkkit import Handle, StudentError, as_array, as_numbers, fail
-
 
 def outvoted(voted: list[Any], predictions: np.ndarray) -> list[int]:
     """The samples whose label is not among their most frequent ones."""
-    return [
-        sample
-        for sample, (label, votes) in enumerate(zip(voted, predictions.T.tolist(), strict=True))
-        if votes.count(label) < max(map(votes.count, set(votes)))
-    ]
-
-
-def expect_vote(voted: list[Any], predictions: np.ndarray, name_mistake: Callable[..., str]) -> None:
-    if wrong := outvoted(voted, predictions):
-        fail(
-            name_mistake(voted, predictions),
-            sample=wrong[0],
-            votes=predictions[:, wrong[0]],
-            label=voted[wrong[0]],
-        )
+    labels = np.unique(predictions)
+    counts = (predictions == labels[:, None, None]).sum(axis=1)
+    leads = dict(zip(labels.tolist(), (counts == counts.max(axis=0)).tolist(), strict=True))
+    return [sample for sample, label in enumerate(voted) if label not in leads or not leads[label][sample]]
 
 
 def is_average(voted: list[Any], predictions: np.ndarray) -> bool:
@@ -36,23 +24,11 @@ def is_average(voted: list[Any], predictions: np.ndarray) -> bool:
     return voted in np.concatenate(rounded).tolist()
 
 
-def is_soft_vote(voted: list[Any], trees: list[Handle], stored: list[list[int]], X: np.ndarray) -> bool:
-    """Whether every label has the highest sum of the trees' probabilities."""
-    totals: dict[Any, np.ndarray] = defaultdict(lambda: np.zeros(len(X)))
-    try:
-        for tree, columns in zip(trees, stored, strict=True):
-            classes = as_array(tree.classes_, (None,), "classes_").tolist()
-            shares = as_numbers(tree.predict_proba(X[:, columns]), (len(X), len(classes)), "predict_proba")
-            for label, share in zip(classes, shares.T, strict=True):
-                totals[label] += share
-    except StudentError:
-        return False
-    highest = np.max([np.zeros(len(X)), *totals.values()], axis=0)
-    return all(totals[label][row] > highest[row] - 1e-9 for row, label in enumerate(voted))
-
-
 def vote_mistake(voted: list[Any], predictions: np.ndarray) -> str:
+    """The key of the mistake that explains all of `voted`, if any."""
     labels = np.unique(predictions).tolist()
+    if not outvoted(voted, predictions):
+        return ""
     if len(predictions) == len(voted) and not outvoted(voted, predictions.T):
         return "wrong_axis"
     if is_average(voted, predictions):
@@ -61,6 +37,12 @@ def vote_mistake(voted: list[Any], predictions: np.ndarray) -> str:
         return "one_tree_decides"
     if not set(voted) <= set(labels):
         return "not_a_label"
-    if set(voted) <= {0, 1, 2} and len(labels) > 3:
+    if set(voted) <= {0, 1, 2} and len(set(labels) - {0, 1, 2}) > 3:
         return "hard_coded_classes"
-    return "outvoted"
+    return ""
+
+
+def leaves_trees_out(voted: list[Any], predictions: np.ndarray) -> bool:
+    cuts = range(1, len(predictions))
+    parts = [predictions[::2], *(predictions[:i] for i in cuts), *(predictions[i:] for i in cuts)]
+    return any(not outvoted(voted, part) for part in parts)

@@ -13,7 +13,8 @@ from typing import Any
 
 import numpy as np
 
-from checkkit import Handle, StudentError, as_number, as_numbers, expect, fail, read_each
+from checkkit import Handle, as_number, as_numbers, expect
+from public_checks import read_trees, weights_at_root
 
 ROWS, COLUMNS = 48, 64
 _BAND = 100
@@ -21,14 +22,20 @@ _NODE_ARRAYS = ("tree_.children_left", "tree_.feature", "tree_.threshold")
 
 
 @dataclass(frozen=True)
-class Seen:
-    """What one tree was trained on."""
+class Sample:
+    """The rows that one tree was trained on."""
 
-    rows: frozenset[int]
+    labels: frozenset[int]
+    count: int
+    """As the tree counts them: repeated rows count each time, and weighted rows once."""
     size: int
-    """The number of rows, counting repeats."""
+    """Counting repeats, if each row has a label of its own."""
+
+
+@dataclass(frozen=True)
+class Splits:
     width: int
-    splits: set[tuple[int, int]]
+    columns: set[tuple[int, int]]
     """For each split, its position among the tree's own columns and its column of X."""
     labels_fit: bool
     """Every label went the way that its own row would."""
@@ -39,30 +46,15 @@ def probe_data(rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     return ranks + _BAND * np.arange(1.0, COLUMNS + 1), np.arange(ROWS)
 
 
-def read_trees(trees: list[Handle], *paths: str) -> list[list[Any]]:
-    try:
-        return read_each(trees, *paths)
-    except StudentError as error:
-        if error.cause == "missing_attribute":
-            fail("not_fitted_trees")
-        raise
+def splits_of(trees: list[Handle], X: np.ndarray) -> list[Splits]:
+    paths = ("classes_", "n_features_in_", "tree_.value", *_NODE_ARRAYS)
+    return [_splits(X, *attributes) for attributes in read_trees(trees, *paths)]
 
 
-def widths_of(trees: list[Handle]) -> list[int]:
-    return [int(as_number(width, "n_features_in_")) for [width] in read_trees(trees, "n_features_in_")]
-
-
-def seen_by(trees: list[Handle], X: np.ndarray) -> list[Seen]:
-    paths = ("classes_", "n_features_in_", "tree_.value", "tree_.n_node_samples", *_NODE_ARRAYS)
-    return [_seen(X, *attributes) for attributes in read_trees(trees, *paths)]
-
-
-def _seen(X: np.ndarray, classes: Any, width: Any, value: Any, samples: Any, *node_arrays: Any) -> Seen:
+def _splits(X: np.ndarray, classes: Any, width: Any, value: Any, *node_arrays: Any) -> Splits:
     classes = as_numbers(classes, (None,), "classes_")
     value = as_numbers(value, (None, 1, len(classes)), "tree_.value")[:, 0]
-    samples, left, feature, threshold = (
-        as_numbers(a, (len(value),), "tree_") for a in (samples, *node_arrays)
-    )
+    left, feature, threshold = (as_numbers(a, (len(value),), "tree_") for a in node_arrays)
     expect(value.size and value[0].max() > 0 and left.max() < len(value), "not_fitted_trees")
     is_split = left > 0
     threshold, columns = threshold[is_split], threshold[is_split] // _BAND - 1
@@ -70,13 +62,20 @@ def _seen(X: np.ndarray, classes: Any, width: Any, value: Any, samples: Any, *no
     expect(in_range, "data_changed")
     rows, columns = classes.astype(int), columns.astype(int)
     went_left, belongs_left = value[left[is_split].astype(int)] > 0, (X[rows][:, columns] <= threshold).T
-    return Seen(
-        rows=frozenset(rows[value[0] > 0].tolist()),
-        size=_size(value[0][value[0] > 0], samples[0]),
+    return Splits(
         width=int(as_number(width, "n_features_in_")),
-        splits=set(zip(map(int, feature[is_split]), columns.tolist(), strict=True)),
+        columns=set(zip(map(int, feature[is_split]), columns.tolist(), strict=True)),
         labels_fit=bool(np.all(went_left == (belongs_left & (value[is_split] > 0)))),
     )
+
+
+def samples_of(trees: list[Handle]) -> list[Sample]:
+    samples = []
+    for classes, value, counts in read_trees(trees, "classes_", "tree_.value", "tree_.n_node_samples"):
+        labels, weights = weights_at_root(classes, value)
+        count = int(as_numbers(counts, (len(value),), "tree_")[0])
+        samples.append(Sample(frozenset(labels.tolist()), count, _size(weights, count)))
+    return samples
 
 
 def _size(weights: np.ndarray, samples: float) -> int:
@@ -114,3 +113,9 @@ def too_few_kinds(subsets: list[frozenset[int]], among: int) -> bool:
         if math.comb(possible, kinds) * (kinds / possible) ** len(drawn) < 1e-7:
             return True
     return False
+
+
+def chi_square(counts: np.ndarray, shares: np.ndarray | None = None) -> float:
+    """How far counts are from being in proportion to `shares`, or from being equal."""
+    expected = counts.mean() if shares is None else counts.sum() * shares / shares.sum()
+    return float(np.sum((counts - expected) ** 2 / expected))

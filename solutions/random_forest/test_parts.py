@@ -2,12 +2,14 @@
 
 import math
 from collections import Counter
+from contextlib import suppress
 
 import numpy as np
 
 from checkkit import (
     StudentError,
     arguments_after,
+    as_array,
     as_list,
     as_numbers,
     call_each,
@@ -18,65 +20,90 @@ from checkkit import (
     repeat,
 )
 from public_checks import as_columns, as_votes, drawn_rows, expect_size, numbered_rows
-from solutions.random_forest.diagnosis import expect_vote, vote_mistake
+from solutions.random_forest.diagnosis import outvoted, vote_mistake
+from solutions.random_forest.probe import chi_square
 
 
 def many_samples(student, n, times):
     """Row numbers of shape (times, n), read from X alone: the labels have their own check."""
-    X, y = numbered_rows(n, width=1)
-    samples = repeat(student.bootstrap_sample, times, X, y)
-    parts = [as_numbers(as_list(sample, 2)[0], (None, 1), "X_sample") for sample in samples]
-    for part in parts:
-        expect_size(part, n)
-    values = np.hstack(parts).T
-    expect(np.isin(values, X).all(), "rows_changed")
-    return (values // 10).astype(int)
+    X, _ = numbered_rows(n, width=1)
+    samples = repeat(student.bootstrap_sample, times, X, lopsided_labels(n))
+    parts = [as_list(sample, 2)[0] for sample in samples]
+    if not all(type(part) is np.ndarray and part.shape == X.shape for part in parts):
+        parts = [as_array(part, (None, 1), "X_sample") for part in parts]
+        for part in parts:
+            expect_size(part, n)
+    values = as_numbers(np.hstack(parts).T, (times, n), "X_sample")
+    rows = np.clip(values // 10, 0, n - 1).astype(int)
+    expect(close(values, X[rows, 0], 1), "rows_changed")
+    return rows
 
 
-def chi_square(counts):
-    """How far counts are from being equal."""
-    return np.sum((counts - counts.mean()) ** 2) / counts.mean()
+def lopsided_labels(n):
+    """Sorted, with one rare class, so that drawing by class shows."""
+    return (np.arange(n) >= 0.75 * n).astype(int)
 
 
-@level("bootstrap", points=3)
+@level("bootstrap", points=4)
 def test_rows_keep_their_labels(student, rng):
-    """A sample has n whole rows, each with its own label, and X and y are left unchanged."""
+    """A sample has n whole rows, each with its own label."""
     for n, width in [(int(rng.integers(50, 90)), 3), (5, 7), (1, 2)]:
         X, _ = numbered_rows(n, width)
         y = rng.integers(-3, 4, size=n)
         drawn_rows(student.bootstrap_sample(X, y), X, y)
-    X, y = numbered_rows(20)
+
+
+@level("bootstrap", points=1)
+def test_data_stays_as_given(student):
+    """X and y are left unchanged, and labels stay integers or strings."""
+    X, y = numbered_rows(12)
     X_after, y_after = arguments_after(student.bootstrap_sample, X, y)
     expect(close(as_numbers(X_after, X.shape, "X"), X), "input_changed")
     expect(close(as_numbers(y_after, y.shape, "y"), y), "input_changed")
+    labels = as_array(as_list(student.bootstrap_sample(X, y), 2)[1], (None,), "y_sample")
+    expect(labels.dtype.kind != "f", "labels_became_floats", actual=labels)
+    names = np.array(["oak", "birch tree", "10"])[y]
+    X_sample, y_sample = as_list(student.bootstrap_sample(X, names), 2)
+    as_numbers(X_sample, (None, 2), "X_sample")
+    labels = as_array(y_sample, (None,), "y_sample")
+    expect(set(labels.tolist()) <= set(names.tolist()), "sample_labels_converted", actual=labels)
 
 
-@level("bootstrap", points=4)
+@level("bootstrap", points=2)
 def test_draws_with_replacement(student):
     """Rows are drawn with replacement, so about 63.2% of them appear."""
-    [rows] = many_samples(student, 2000, times=1)
-    distinct = len(set(rows.tolist()))
-    expect(distinct < 2000, "no_duplicates")
-    # The count has mean 1264.4 and standard deviation 13.9: 84 is six of those, or 2e-9.
-    expect(abs(distinct - 1264) <= 84, "distinct_share", distinct=distinct, n=2000)
+    [rows] = many_samples(student, 6000, times=1)
+    distinct = np.count_nonzero(np.bincount(rows))
+    expect(distinct < 6000, "no_duplicates")
+    # The count has mean 3792.9 and standard deviation 24.2: 145 is six of those, or 2e-9.
+    expect(abs(distinct - 3793) <= 145, "distinct_share", distinct=distinct, n=6000)
 
 
-@level("bootstrap", points=3)
+def unevenness(samples):
+    """Chi-square over the first row, the last row, and eight stretches of the 40 rows between them."""
+    edges = np.array([0, *range(1, 42, 5), 42])
+    return chi_square(np.histogram(samples, edges)[0], np.diff(edges))
+
+
+@level("bootstrap", points=2)
 def test_rows_are_equally_likely(student):
-    """Every row is equally likely at every draw."""
-    samples = many_samples(student, 10, times=200)
+    """Every row is equally likely at every draw, whatever was drawn before."""
+    samples = many_samples(student, 42, times=150)
     expect((samples != samples[0]).any(), "same_sample")
-    counts = np.bincount(samples.ravel(), minlength=10)
-    expect(counts.all(), "row_never_drawn", row=counts.argmin(), n=10)
-    # With 9 degrees of freedom, chi-square exceeds 55 with probability 1e-8.
-    expect(chi_square(counts) <= 55, "rows_not_uniform", actual=counts)
-    expect(np.ptp(counts) > 0, "no_duplicates")  # Ten right counts are all equal with probability 3e-14.
-    # No number of different rows has a probability above 0.36, so 200 right samples never share one.
     distinct = {len(set(rows)) for rows in samples.tolist()}
-    expect(len(distinct) > 1, "share_is_fixed", distinct=min(distinct), n=10)
+    expect(distinct != {42}, "no_duplicates")
+    # No number of different rows, or of rows of a class, has a probability above 0.2: 150 never share one.
+    expect(len(distinct) > 1, "share_is_fixed", distinct=min(distinct), n=42)
+    expect(np.ptp(lopsided_labels(42)[samples].sum(axis=1)) > 0, "stratified")
+    counts = np.bincount(samples.ravel(), minlength=42)
+    expect(counts.all(), "row_never_drawn", row=counts.argmin(), n=42)
+    # With 9 degrees of freedom, chi-square exceeds 21.7 with probability 0.01, and 55 with 1e-8.
+    if unevenness(samples) > 21.7:
+        samples = many_samples(student, 42, times=800)
+        expect(unevenness(samples) <= 55, "rows_not_uniform", actual=np.bincount(samples.ravel()))
 
 
-@level("bootstrap", points=3)
+@level("bootstrap", points=2)
 def test_each_sample_is_fresh(student):
     """Every call draws a new sample."""
     samples = np.sort(many_samples(student, 50, times=6))
@@ -93,20 +120,29 @@ SIZE_MISTAKES = {
 
 
 def many_subsets(student, n_features, times):
-    return [as_columns(drawn, n_features) for drawn in repeat(student.feature_subset, times, n_features)]
+    return [as_subset(drawn, n_features) for drawn in repeat(student.feature_subset, times, n_features)]
+
+
+def as_subset(value, n_features):
+    """Any numbers will do: that they are column indices is the business of other checks."""
+    columns = as_array(value, (None,))
+    return columns.tolist() if len(columns) and columns.dtype.kind in "iuf" else as_columns(value, n_features)
 
 
 @level("feature_subset", points=4)
 def test_subset_size(student, rng):
     """A subset has max(1, floor(log2(n_features))) columns."""
-    widths = [100, 64, 63, 33, 16, 15, 1024, 1023, *rng.integers(20, 3000, size=8).tolist()]
+    # Where repeats are dropped, 40 subsets of 8 columns all keep their size with probability 5e-8.
+    expect(len(set(map(len, many_subsets(student, 8, times=40)))) == 1, "size_varies")
+    widths = [100, 64, 63, 33, 16, 15, 1024, 1023, 5000, *rng.integers(20, 3000, size=7).tolist()]
     subsets = call_each(student.feature_subset, [(n,) for n in widths])
-    sizes = [len(as_columns(subset, n)) for subset, n in zip(subsets, widths, strict=True)]
+    sizes = [len(as_subset(subset, n)) for subset, n in zip(subsets, widths, strict=True)]
     for n, size in zip(widths, sizes, strict=True):
         if size != n.bit_length() - 1:
+            student.feature_subset(n)  # So that this is the call shown.
             fail(size_mistake(widths, sizes), n=n, size=size, wanted=n.bit_length() - 1)
     for n, wanted in [(7, 2), (4, 2), (3, 1), (2, 1), (1, 1)]:
-        size = len(as_columns(student.feature_subset(n), n))
+        size = len(as_subset(student.feature_subset(n), n))
         expect(size == wanted, "subset_size", n=n, size=size, wanted=wanted)
 
 
@@ -117,39 +153,59 @@ def size_mistake(widths, sizes):
     return "fixed_size" if len(set(sizes)) == 1 else "subset_size"
 
 
-@level("feature_subset", points=3)
-def test_columns_are_distinct(student):
-    """No column comes twice in a subset, and every column can come."""
-    subsets = many_subsets(student, 17, times=80)
+def distinct_subsets(student, n_features, times):
+    subsets = many_subsets(student, n_features, times)
     for columns in subsets:
         expect(len(set(columns)) == len(columns), "repeated_column", actual=columns)
     expect(len(set(map(len, subsets))) == 1, "size_varies")
     expect(len(set(map(frozenset, subsets))) > 1, "subset_never_changes", actual=subsets[0])
-    # 80 right subsets miss some column with probability 17 * (13/17)^80 = 8e-9.
-    unused = set(range(17)).difference(*subsets)
-    expect(not unused, "column_never_drawn", column=min(unused, default=0), n=17)
+    return subsets
+
+
+@level("feature_subset", points=3)
+def test_columns_are_distinct(student):
+    """No column comes twice in a subset, and every column can come."""
+    if set(range(17)).difference(*distinct_subsets(student, 17, times=40)):
+        # Even with one column each, 400 subsets miss some column with probability 17 * (16/17)^400 = 5e-10.
+        unused = set(range(17)).difference(*distinct_subsets(student, 17, times=400))
+        expect(not unused, "column_never_drawn", column=min(unused, default=0), n=17)
+    # Ten right subsets, of 10 columns each, miss a given quarter of the columns with probability 3e-13.
+    quarters = {
+        column // 500
+        for drawn in repeat(student.feature_subset, 10, 2000)
+        for column in as_columns(drawn, 2000)
+    }
+    expect(len(quarters) == 4, "columns_from_a_part", n=2000)
 
 
 @level("feature_subset", points=3)
 def test_subsets_are_equally_likely(student):
     """Every subset of columns is equally likely."""
-    subsets = many_subsets(student, 5, times=200)
-    for columns in subsets:
-        expect(len(set(columns)) == len(columns), "repeated_column", actual=columns)
-    expect(len(set(map(len, subsets))) == 1, "size_varies")
-    seen = Counter(map(frozenset, subsets))
-    expect(len(seen) > 1, "subset_never_changes", actual=subsets[0])
-    # The size has its own check. There are 10 pairs of 5 columns: 200 right draws miss one with
-    # probability 10 * 0.9^200 = 7e-9, and their chi-square exceeds 60 with probability below 1e-7.
-    possible = math.comb(5, len(subsets[0]))
+    # The size has its own check. There are 10 pairs of 5 columns, so 9 degrees of freedom: chi-square
+    # exceeds 17 with probability 0.05, and 55 with 1e-8. 1000 draws miss a pair with probability 2e-45.
+    for times, limit in [(100, 17), (1000, 55)]:
+        subsets = distinct_subsets(student, 5, times)
+        seen, possible = Counter(map(frozenset, subsets)), math.comb(5, len(subsets[0]))
+        if len(seen) == possible and chi_square(np.array(list(seen.values()))) <= limit:
+            return
     expect(len(seen) == possible, "subsets_missing", seen=len(seen), possible=possible)
-    expect(chi_square(np.array(list(seen.values()))) <= 60, "subsets_not_uniform")
+    fail("subsets_not_uniform")
+
+
+def votes_on(student, predictions):
+    return as_votes(student.majority_vote(predictions), predictions)
 
 
 def expect_votes(student, *tables):
     for predictions in tables:
-        voted = as_votes(student.majority_vote(predictions), predictions)
-        expect_vote(voted, predictions, vote_mistake)
+        voted = votes_on(student, predictions)
+        if wrong := outvoted(voted, predictions):
+            key = "not_a_label" if voted[wrong[0]] not in predictions.ravel().tolist() else "outvoted"
+            with suppress(StudentError, AssertionError):
+                square = np.random.default_rng(0).choice(np.unique(predictions), (41, 41))
+                key = vote_mistake(votes_on(student, square), square) or key
+            student.majority_vote(predictions)  # So that this is the call shown.
+            fail(key, sample=wrong[0], votes=predictions[:, wrong[0]], label=voted[wrong[0]])
 
 
 def without_ties(labels, trees, samples, rng):
@@ -164,10 +220,19 @@ def without_ties(labels, trees, samples, rng):
 @level("vote", points=5)
 def test_most_frequent_label_wins(student, rng):
     """Each sample gets its most frequent label, for any number of trees, samples and classes."""
-    small = np.array([[0, 5, 1, 9, 4], [0, 1, 5, 9, 0], [9, 5, 5, 0, 1], [1, 0, 2, 1, 4]])
-    shapes = [(7, 60), (9, 9), (1, 4), (5, 1)]
+    small = np.array([[0, 5, 1, 9, 4], [0, 1, 5, 9, 0], [9, 5, 5, 0, 1], [3, 0, 2, 1, 4]])
+    shapes = [
+        (7, 60),
+        (9, 9),
+        (1, 4),
+        (5, 1),
+    ]
     expect_votes(student, small, *(without_ties(range(12), *shape, rng) for shape in shapes))
-    expect_votes(student, (rng.random((601, 8)) < np.linspace(0.1, 0.9, 8)).astype(int))
+    expect_votes(student, without_ties(range(130), 3, 100, rng))
+    expect_votes(student, without_ties(range(2), 3, 1100, rng))
+    # The first trees lose, by one vote or by many.
+    losers = np.arange(601)[:, None] < np.array([300, 200, 100, 20])
+    expect_votes(student, np.hstack([losers, ~losers, losers[::-1]]).astype(int))
 
 
 @level("vote", points=4)
@@ -176,12 +241,16 @@ def test_labels_of_any_kind(student, rng):
     small = np.array([[-1, 7, -4, 7], [-1, -4, -4, 7], [7, 7, -1, -1]])
     numbers = without_ties([-20, -1, 0, 3, 1000], 5, 50, rng)
     strings = without_ties(["a", "oak", "oak tree", "10", "松树"], 5, 50, rng)
+    words = np.array([["oak", "ash", "birch tree"], ["oak", "birch tree", "birch tree"]])[[0, 1, 1]]
+    expect_votes(student, abs(small))
     try:
-        expect_votes(student, small, numbers, strings)
+        expect_votes(student, small, words, numbers, strings)
     except StudentError as error:
-        expect_votes(student, abs(small))
         expect(error.cause != "exception", "counting_numbers_only", kind=error.kind, detail=error.detail)
         raise
+    for predictions in (small, small[:2]):  # Without ties, and with.
+        voted = as_array(student.majority_vote(predictions), (4,))
+        expect(voted.dtype.kind != "f", "labels_became_floats", actual=voted)
 
 
 @level("vote", points=2)

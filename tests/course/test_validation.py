@@ -25,4 +25,6 @@ def test_each_level_has_enough_known_answers(name):
             level.id
         )
         assert sum(answer.check in checks and bool(answer.says) for answer in answers) >= 3, level.id
-        assert {check.public for check in level.checks} == {True, False}, level.id
+        assert any(check.public for check in level.checks), level.id
+        # A public check is enough only where it draws its inputs from the class's secret seed.
+        assert not all(check.public for check in level.checks) or level.id == "accuracy", level.id

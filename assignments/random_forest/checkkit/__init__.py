@@ -18,6 +18,7 @@ from .expectations import (
 from .kernel_state import written
 from .language import label, text, use_language
 from .notebook import check
+from .replacing import replacing
 from .student import Handle, StudentError, arguments_after, call_each, error_from, kinds_of, read_each, repeat
 
 __all__ = [
@@ -41,6 +42,7 @@ __all__ = [
     "level",
     "read_each",
     "repeat",
+    "replacing",
     "text",
     "use_language",
     "written",

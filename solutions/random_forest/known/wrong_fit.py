@@ -1,7 +1,7 @@
 """Wrong ways to train the forest. Each changes one thing in the reference's class."""
 
 
-# %% wrong plain_bagging check=test_each_tree_has_its_own_columns says=plain_bagging
+# %% wrong plain_bagging check=test_trees_differ says=plain_bagging loses=11
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         self.models, self.feature_indices = [], []
@@ -11,7 +11,7 @@ class RandomForestClassifier(RandomForestClassifier):
             self.feature_indices.append(columns)
 
 
-# %% wrong no_bootstrap check=test_each_tree_has_its_own_bootstrap says=no_bootstrap
+# %% wrong no_bootstrap check=test_trees_differ says=no_bootstrap loses=11
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         self.models, self.feature_indices = [], []
@@ -75,16 +75,16 @@ class RandomForestClassifier(RandomForestClassifier):
             self.feature_indices.append(columns)
 
 
-# %% wrong first_columns_only check=test_each_tree_has_its_own_columns says=shared_subset
+# %% wrong first_columns_only check=test_each_tree_has_its_own_columns says=columns_reach_no_tree
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
-        super().fit(X[:, : 1 + X.shape[1] // 3], y)
+        super().fit(X[:, : 1 + X.shape[1] // 2], y)
 
 
 # %% wrong first_rows_only check=test_each_tree_has_its_own_bootstrap says=tree_sample_size
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
-        kept = int(0.8 * len(X))
+        kept = len(X) - len(X) // 20
         super().fit(X[:kept], y[:kept])
 
 
@@ -171,7 +171,7 @@ class RandomForestClassifier(RandomForestClassifier):
         super().fit(X - X.mean(axis=0), y)
 
 
-# %% wrong library_forest check=test_accuracy_from_400_rows says=forbidden
+# %% wrong library_forest check=test_accuracy_from_200_rows says=forbidden
 import sklearn.ensemble
 
 

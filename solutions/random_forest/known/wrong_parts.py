@@ -1,7 +1,7 @@
 """Wrong answers to the first three levels."""
 
 
-# %% wrong no_replacement check=test_draws_with_replacement says=no_duplicates
+# %% wrong no_replacement check=test_draws_with_replacement says=no_duplicates loses=10
 def bootstrap_sample(X, y):
     rows = np.random.permutation(len(X))
     return X[rows], y[rows]
@@ -42,7 +42,7 @@ def bootstrap_sample(X, y):
     return X[rows], y[rows]
 
 
-# %% wrong reseeded_bootstrap check=test_each_sample_is_fresh says=same_sample
+# %% wrong reseeded_bootstrap check=test_small_bootstrap says=same_sample loses=8
 def bootstrap_sample(X, y):
     np.random.seed(42)
     rows = np.random.choice(len(X), len(X))
@@ -55,7 +55,7 @@ def bootstrap_sample(X, y):
     return X[rows], y[rows]
 
 
-# %% wrong sampled_in_place check=test_rows_keep_their_labels says=input_changed
+# %% wrong sampled_in_place check=test_data_stays_as_given says=input_changed loses=1
 def bootstrap_sample(X, y):
     rows = np.random.choice(len(X), len(X))
     X[:], y[:] = X[rows], y[rows]
@@ -74,13 +74,13 @@ def bootstrap_sample(X, y):
     return np.take_along_axis(X, rows, axis=0), y[rows[:, 0]]
 
 
-# %% wrong columns_with_replacement check=test_columns_are_distinct says=repeated_column
+# %% wrong columns_with_replacement check=test_subset_examples says=repeated_column loses=8
 def feature_subset(n_features):
     size = max(1, int(np.log2(n_features)))
     return np.random.choice(n_features, size)
 
 
-# %% wrong repeats_dropped check=test_columns_are_distinct says=size_varies
+# %% wrong repeats_dropped check=test_subset_size says=size_varies
 def feature_subset(n_features):
     size = max(1, int(np.log2(n_features)))
     return np.unique(np.random.choice(n_features, size))
@@ -217,3 +217,55 @@ def majority_vote(predictions):
 def majority_vote(predictions):
     labels = np.unique(predictions)
     return labels[np.sum(predictions[..., None] == labels, axis=0, dtype=np.int8).argmax(axis=1)]
+
+
+# %% wrong drawn_class_by_class check=test_rows_are_equally_likely says=stratified
+def bootstrap_sample(X, y):
+    classes = [np.flatnonzero(y == label) for label in np.unique(y)]
+    rows = np.concatenate([np.random.choice(members, len(members)) for members in classes])
+    return X[rows], y[rows]
+
+
+# %% wrong rare_class_favoured check=test_rows_are_equally_likely says=rows_not_uniform
+def bootstrap_sample(X, y):
+    _, codes, counts = np.unique(y, return_inverse=True, return_counts=True)
+    weights = counts[codes] ** -0.25
+    rows = np.random.choice(len(X), len(X), p=weights / weights.sum())
+    return X[rows], y[rows]
+
+
+# %% wrong labels_in_one_table check=test_data_stays_as_given says=labels_became_floats loses=1
+def bootstrap_sample(X, y):
+    table = np.c_[X, y][np.random.choice(len(X), len(X))]
+    return table[:, :-1], table[:, -1]
+
+
+# %% wrong first_columns_of_many check=test_columns_are_distinct says=columns_from_a_part
+def feature_subset(n_features):
+    return np.random.permutation(min(n_features, 256))[: max(1, int(np.log2(n_features)))]
+
+
+# %% wrong first_column_favoured check=test_subsets_are_equally_likely says=subsets_not_uniform
+def feature_subset(n_features):
+    size = max(1, int(np.log2(n_features)))
+    first, second = (np.random.permutation(n_features)[:size] for _ in range(2))
+    return first if 0 in first else second
+
+
+# %% wrong ties_make_floats check=test_labels_of_any_kind says=labels_became_floats loses=4
+import pandas as pd
+
+
+def majority_vote(predictions):
+    return pd.DataFrame(predictions).mode().values[0]
+
+
+# %% wrong hundred_voters check=test_most_frequent_label_wins says=outvoted
+def majority_vote(predictions):
+    return [max(votes, key=votes.count) for votes in predictions[:100].T.tolist()]
+
+
+# %% wrong hundred_classes check=test_most_frequent_label_wins
+def majority_vote(predictions):
+    labels = np.unique(predictions)[:100]
+    return labels[np.sum(predictions[..., None] == labels, axis=0).argmax(axis=1)]

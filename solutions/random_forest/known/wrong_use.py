@@ -1,14 +1,14 @@
 """Forests that predict wrongly, are not accurate enough, or fail an edge case."""
 
 
-# %% wrong first_columns_at_predict check=test_predict_is_the_vote_of_all_trees says=misaligned_columns
+# %% wrong first_columns_at_predict check=test_predict_is_the_vote_of_all_trees says=not_the_vote
 class RandomForestClassifier(RandomForestClassifier):
     def predict(self, X):
         trees = zip(self.models, self.feature_indices, strict=True)
         return majority_vote(np.array([tree.predict(X[:, : len(columns)]) for tree, columns in trees]))
 
 
-# %% wrong new_columns_at_predict check=test_predict_is_the_vote_of_all_trees says=misaligned_columns
+# %% wrong new_columns_at_predict check=test_two_trees_outvote_one says=not_the_vote
 class RandomForestClassifier(RandomForestClassifier):
     def predict(self, X):
         return majority_vote(
@@ -36,7 +36,7 @@ class RandomForestClassifier(RandomForestClassifier):
         return majority_vote(np.array([tree.predict(X[:, columns]) for tree, columns in trees][:-1]))
 
 
-# %% wrong only_the_first_tree check=test_predict_is_the_vote_of_all_trees says=trees_left_out
+# %% wrong only_the_first_tree check=test_predict_is_the_vote_of_all_trees says=trees_left_out loses=21
 class RandomForestClassifier(RandomForestClassifier):
     def predict(self, X):
         return self.models[0].predict(X[:, self.feature_indices[0]])
@@ -63,13 +63,13 @@ class RandomForestClassifier(RandomForestClassifier):
         super().fit(X, np.unique(y, return_inverse=True)[1])
 
 
-# %% wrong one_tree_by_default check=test_accuracy_from_400_rows says=too_few_trees
+# %% wrong one_tree_by_default check=test_accuracy_from_200_rows says=too_few_trees
 class RandomForestClassifier(RandomForestClassifier):
     def __init__(self, n_estimators=1):
         super().__init__(n_estimators)
 
 
-# %% wrong one_column_each check=test_accuracy_from_400_rows says=subsets_too_small
+# %% wrong one_column_each check=test_accuracy_from_200_rows says=subsets_too_small
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         self.models, self.feature_indices = [], []
@@ -79,14 +79,14 @@ class RandomForestClassifier(RandomForestClassifier):
             self.feature_indices.append(columns)
 
 
-# %% wrong trees_and_columns_mixed_up check=test_accuracy_from_400_rows says=low_accuracy
+# %% wrong trees_and_columns_mixed_up check=test_accuracy_from_200_rows says=low_accuracy
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         super().fit(X, y)
         self.feature_indices.reverse()
 
 
-# %% wrong second_fit_appends check=test_second_fit_starts_afresh says=second_fit_appends
+# %% wrong second_fit_appends check=test_second_fit_adds_no_trees says=second_fit_appends loses=2
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         models, indices = self.models, self.feature_indices
