@@ -78,7 +78,7 @@ def check_same_cells(assignment: Assignment, lessons: dict[str, list[LessonCell]
 def _setup(assignment: Assignment, reference: ReferenceSolution, language: str) -> str:
     advice = say("handout.moved")[language]
     kit = (
-        "try:\n    from checkkit import check, use_language\n"
+        "try:\n    from checkkit import check, submit, use_language\n"
         f'except ModuleNotFoundError:\n    raise ImportError(\n        "{advice}"\n    ) from None'
     )
     return f'{reference.setup}\n\n{kit}\n\nuse_language("{language}")'.lstrip()

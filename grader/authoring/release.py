@@ -46,6 +46,7 @@ def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[st
     }
     classes, methods = interface_of(cells)
     return {
+        "assignment": assignment.name,
         "levels": {
             level.id: {
                 "title": level.title,
@@ -61,6 +62,7 @@ def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[st
         "methods": sorted(methods),
         "messages": catalogue("checks")
         | catalogue("self_check")
+        | catalogue("submitting")
         | {key: text for key, text in assignment.mistakes.items() if key in mentioned},
         "phrases": {phrase: text for phrase, text in assignment.phrases.items() if phrase in mentioned},
     }

@@ -76,6 +76,7 @@ def install(self_check: bytes) -> None:
     language.handout().update(json.loads(self_check))
     kit = ModuleType("checkkit")
     vars(kit).update({name: getattr(checkkit, name) for name in checkkit.__all__} | _SILENT_KIT)
+    vars(kit)["submit"] = lambda *_, **__: None
     sys.modules["checkkit"] = kit
     for name in (
         "google",

@@ -25,7 +25,7 @@ from .student import Connection, MissingAttribute, Student, StudentError
 from .time_limit import OutOfTime, time_limit
 
 # Each is mixed with the theme's text colour, so that it is strong on a light page and on a dark one.
-_COLOURS = {
+COLOURS = {
     outcome: f"color-mix(in srgb, {tone} 62%, currentColor)"
     for outcome, tone in {"passed": "#1fb356", "failed": "#ff3b30", "not_attempted": "#d9a000"}.items()
 }
@@ -146,27 +146,32 @@ def _next_step(level: dict[str, Any], overall: str) -> str:
 
 
 def _display(level: dict[str, Any], runs: list[_Run], printed: str, out_of_step: str) -> None:
-    from IPython.display import display
-
     outcomes = {run.outcome for run in runs}
     overall = "failed" if out_of_step or len(outcomes) != 1 else outcomes.pop()
     passed = 0 if out_of_step else sum(run.outcome == "passed" for run in runs)
     title, total = in_language(level["title"]), len(level["public"])
     heading = say(f"level_{overall}", level=title, passed=passed, total=total)
-    lines = [(heading, f"font-weight:600;color:{_COLOURS[overall]}")]
+    lines = [(heading, f"font-weight:600;color:{COLOURS[overall]}")]
     if overall == "not_attempted":
         lines.append((runs[0].facts[0], ""))
     elif not out_of_step:  # Otherwise what the checks found is about other code.
         for run in runs:
             sign = "✓" if run.outcome == "passed" else "✗"
-            lines.append((f"{sign} {in_language(run.title)}", f"color:{_COLOURS[run.outcome]}"))
+            lines.append((f"{sign} {in_language(run.title)}", f"color:{COLOURS[run.outcome]}"))
             lines += [(fact, "margin-left:1.3em") for fact in run.facts]
     if printed:
         lines.append((say("printed", value=printed), "font-family:monospace"))
     if level["hidden"]:
         lines.append((say("hidden_remain", count=level["hidden"]), "opacity:.7"))
     lines.append((out_of_step or _next_step(level, overall), "font-weight:600"))
+    show_box(lines, overall)
+
+
+def show_box(lines: list[tuple[str, str]], overall: str) -> None:
+    """Each line is its text and its style."""
+    from IPython.display import display
+
     rows = "".join(f'<div style="white-space:pre-wrap;{style}">{escape(line)}</div>' for line, style in lines)
-    box = f"border-left:4px solid {_COLOURS[overall]};padding:.3em .8em;line-height:1.6"
+    box = f"border-left:4px solid {COLOURS[overall]};padding:.3em .8em;line-height:1.6"
     html = f'<div class="mathjax_ignore" style="{box}">{rows}</div>'
     display({"text/html": html, "text/plain": "\n".join(line for line, _ in lines)}, raw=True)

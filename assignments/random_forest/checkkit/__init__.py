@@ -20,6 +20,7 @@ from .language import label, text, use_language
 from .notebook import check
 from .replacing import replacing
 from .student import Handle, StudentError, arguments_after, call_each, error_from, kinds_of, read_each, repeat
+from .submitting import submit
 
 __all__ = [
     "Handle",
@@ -43,6 +44,7 @@ __all__ = [
     "read_each",
     "repeat",
     "replacing",
+    "submit",
     "text",
     "use_language",
     "written",
