@@ -48,6 +48,7 @@ class Quota:
     memory_bytes: int = MEMORY_BYTES
     scratch_bytes: int = SCRATCH_BYTES
     scratch_entries: int = SCRATCH_ENTRIES
+    scratch_depth: int = SCRATCH_DEPTH
     orphan_cpu_seconds: int = ORPHAN_CPU_SECONDS
 
 

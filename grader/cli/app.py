@@ -7,7 +7,20 @@ from typing import Annotated
 
 import typer
 
-from grader.cli import demo, export, grade, init, listing, mark, new, release, restore, serve, validate
+from grader.cli import (
+    autograde,
+    demo,
+    export,
+    grade,
+    init,
+    listing,
+    mark,
+    new,
+    release,
+    restore,
+    serve,
+    validate,
+)
 from grader.cli.common import notices, tell
 from grader.errors import GraderError
 
@@ -24,6 +37,7 @@ app.command()(grade.grade)
 app.command()(mark.mark)
 app.command()(serve.serve)
 app.command()(export.export)
+app.command(context_settings=autograde.SETTINGS)(autograde.autograde)
 app.command()(restore.restore)
 app.command()(validate.validate)
 app.command()(init.init)

@@ -4,15 +4,13 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from grader import limits
-
 
 class Usage(NamedTuple):
     size: float
     entries: int
 
 
-def usage_of(scratch: Path, most_entries: int) -> Usage:
+def usage_of(scratch: Path, most_entries: int, most_depth: int) -> Usage:
     """The size is infinite where it has too many entries, or folders too deep or closed to be measured."""
     total, entries, pending = 0, 0, [(str(scratch), 0)]
     while pending:
@@ -21,7 +19,7 @@ def usage_of(scratch: Path, most_entries: int) -> Usage:
             with os.scandir(folder) as listing:
                 for entry in listing:
                     entries += 1
-                    if entries > most_entries or depth > limits.SCRATCH_DEPTH:
+                    if entries > most_entries or depth > most_depth:
                         return Usage(float("inf"), entries)
                     total += entry.stat(follow_symlinks=False).st_size
                     if entry.is_dir(follow_symlinks=False):

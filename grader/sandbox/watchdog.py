@@ -26,7 +26,7 @@ class Watchdog:
     def __init__(self, launcher: Launcher, pid: int, scratch: Path, quota: limits.Quota) -> None:
         self._quota, self._given, self._interrupts = quota, Usage(0, 0), False
         self._launcher, self._pid, self._scratch = launcher, pid, scratch
-        self._cpu = self._asleep = 0.0
+        self._cpu = self._asleep = self._not_before = 0.0
         self._deadline = self._wall_deadline = float("inf")
         self._own_memory = self._last_call = 0
         self._finished = threading.Event()
@@ -53,6 +53,8 @@ class Watchdog:
         """With `interrupt`, the sandbox gets a KeyboardInterrupt and a moment more before it is killed."""
         self._interrupts, self.interrupted = interrupt and sys.platform != "win32", False
         self._set_deadline(seconds)
+        # A cell gets the time that it would get in Jupyter, however many cores it keeps busy.
+        self._not_before = time.monotonic() + seconds if interrupt else 0.0
 
     def excuse_files(self, count: int, size: int) -> None:
         """These are laid out in its folder, and are not its own doing."""
@@ -60,7 +62,7 @@ class Watchdog:
 
     def is_past_disk(self, slack: int = 1, unlinked: int = 0) -> bool:
         most_entries = self._given.entries + slack * self._quota.scratch_entries
-        used = usage_of(self._scratch, most_entries)
+        used = usage_of(self._scratch, most_entries, self._quota.scratch_depth)
         return used.size + unlinked > self._given.size + slack * self._quota.scratch_bytes
 
     def _set_deadline(self, seconds: float) -> None:
@@ -123,7 +125,7 @@ class Watchdog:
         if self.is_past_disk(slack=2, unlinked=sum(_deleted_bytes(living).values())):
             return "disk"
         late = self.seconds > self._deadline or time.monotonic() > self._wall_deadline
-        return "timeout" if call and late else ""
+        return "timeout" if call and late and time.monotonic() > self._not_before else ""
 
 
 def _unshared_memory(process: psutil.Process) -> int:

@@ -1,0 +1,1 @@
+"""Grading existing nbgrader courses: its converter, with our sandbox in place of its kernel."""
