@@ -10,15 +10,16 @@ from grader.classroom.changes import Change, changes_between, scores_of
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
 from grader.classroom.grades import class_grades
-from grader.classroom.models import Notice
+from grader.classroom.models import Notice, Unassigned
 from grader.classroom.opening import class_seed, start_assignment
 from grader.classroom.regrading import regrade, stale_attempts
 from grader.classroom.submitted import notice_changes, show_latest
+from grader.classroom.unassigned import waiting_files
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.judge.fingerprints import of_graders
 from grader.judge.pool import available_cores
-from grader.lms.intake import take_in_downloads
+from grader.lms.intake import take_in
 from grader.lms.nbgrader_course import lay_out
 from grader.reports.publish import notices_of, publish, write_result
 
@@ -36,6 +37,8 @@ class Batch:
     confined: bool = True
     preview_of: Path | None = None
     """In a dry run, the class folder that the graded one is a copy of. Nothing is then published."""
+    times: Path | None = None
+    section: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,7 @@ class Outcome:
     changes: list[Change]
     failures: list[str]
     """The details of each failure of the grader itself."""
+    unassigned: list[Unassigned]
 
 
 def grade_batch(
@@ -59,7 +63,7 @@ def grade_batch(
         start_assignment(folder, assignment)
         lay_out(folder, assignment)
         notice_changes(folder, assignment.name)
-        take_in_downloads(folder, assignment, batch.paths, batch.roster, batch.preview_of or folder.root)
+        take_in(folder, assignment, batch.paths, batch.roster, batch.times, batch.section, batch.preview_of)
         outcome = _grade(folder, assignment, batch, on_progress)
         if not batch.preview_of:
             show_latest(folder, assignment.name)
@@ -71,7 +75,8 @@ def _grade(
     folder: ClassFolder, assignment: Assignment, batch: Batch, on_progress: Callable[[int, int], None]
 ) -> Outcome:
     grades, notices = class_grades(folder, assignment), notices_of(assignment)
-    if not (grades or notices):
+    unassigned = waiting_files(assignment.name)
+    if not (grades or notices or unassigned):
         raise UsageError(f"No submission of {assignment.name} was found. Name its notebooks, folder or zip.")
     seed = class_seed()
     graders = of_graders(assignment, seed, batch.confined)
@@ -102,4 +107,4 @@ def _grade(
             on_progress(done, len(stale))
     grades = class_grades(folder, assignment) if stale else grades
     after = scores_of(grade for grade in grades if grade.student in before)
-    return Outcome(grades, notices, unchanged, list(changes_between(before, after)), failures)
+    return Outcome(grades, notices, unchanged, list(changes_between(before, after)), failures, unassigned)

@@ -153,7 +153,7 @@ class _Assignment:
             self.name,
             [person],
             store_files(self.folder, self.name, contents.files()),
-            time=entry["time"] if entry else contents.time,
+            time=entry["time"] if entry else contents.time(),
             serial=entry.get("serial", 0),
             source="download" if entry.get("origin") else "submitted",
             origin=Path(entry.get("origin", "")).name.encode(errors="replace").decode(),

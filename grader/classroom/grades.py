@@ -15,14 +15,14 @@ from grader.texts import say
 
 
 def class_grades(folder: ClassFolder, assignment: Assignment) -> list[Grade]:
-    """One for each student who has handed in or is on a roster, by id. Drop-outs are left out."""
+    """One for each student who has handed in or is on a roster, by id. A drop-out needs work to show."""
     policy, found = policy_of(folder, assignment), histories(assignment.name)
     comments = reusable_comments(assignment.name)
     grades = [
         replace(grade, person=member)
         for grade in (grade_of(history, assignment, policy, comments) for history in found)
         for member in grade.history.members
-        if member.active and not member.is_staff
+        if (member.active or grade.history.attempts) and not member.is_staff
     ]
     return sorted(grades, key=lambda grade: grade.student)
 

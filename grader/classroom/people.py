@@ -1,11 +1,14 @@
-"""Entering people, and finding them by any of their ids."""
+"""Entering people, finding them by any of their ids, and merging two who are one."""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Container
 
+from django.db import transaction
+
 from grader.classroom.models import Alias, Person
+from grader.errors import UsageError
 
 _CHINESE = re.compile("[\u3400-\u9fff]+")
 
@@ -58,6 +61,31 @@ def add_person(id: str, taken: set[str], **fields: object) -> Person:
 def person_with_id(id: str) -> Person | None:
     """The student whose id for the term this is, else the only one who has it as another id."""
     students = Person.objects.filter(is_staff=False)
-    others = Alias.objects.filter(value__iexact=id, assignment="").values("person")
+    others = Alias.objects.filter(value__iexact=id, assignment="").exclude(kind="name").values("person")
     found = {p.merged_into or p for p in students.filter(student=id) or students.filter(pk__in=others)}
     return found.pop() if len(found) == 1 else None
+
+
+@transaction.atomic
+def merge_people(duplicate: Person, person: Person) -> None:
+    """From now on `person` has the duplicate's ids, attempts and marks. Nothing is moved or deleted."""
+    duplicate.refresh_from_db()
+    person.refresh_from_db()
+    person = person.merged_into or person
+    if duplicate == person or duplicate.merged_into:
+        raise UsageError(f"{duplicate} is the same person as {duplicate.merged_into or person} already.")
+    if duplicate.is_staff or person.is_staff:
+        raise UsageError("Only students can be merged.")
+    Person.objects.filter(merged_into=duplicate).update(merged_into=person)
+    duplicate.merged_into, duplicate.key_hash = person, None
+    duplicate.save()
+    person.name, person.section = person.name or duplicate.name, person.section or duplicate.section
+    if duplicate.listed and duplicate.active and not (person.listed and person.active):
+        person.listed, person.active, person.roster = True, True, duplicate.roster
+    person.save()
+
+
+def unmerge(duplicate: Person) -> None:
+    """They get back the attempts and marks that they had before the merge."""
+    if not Person.objects.filter(pk=duplicate.pk).exclude(merged_into=None).update(merged_into=None):
+        raise UsageError(f"{duplicate} is not merged with anyone.")

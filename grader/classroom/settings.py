@@ -61,6 +61,11 @@ def parse_settings(text: str) -> dict[str, Policy]:
     return {name: _policy(name, section) for name, section in tomllib.loads(text).items() if section != {}}
 
 
+def course_zone(folder: ClassFolder, assignment: str) -> tzinfo | None:
+    policy = read_settings(folder).get(assignment)
+    return policy.zone if policy and policy.zone is not UTC else None
+
+
 def policy_of(folder: ClassFolder, assignment: Assignment) -> Policy:
     """Refuses a misspelt section, which would otherwise silently mean no deadline."""
     policies = read_settings(folder)

@@ -6,7 +6,7 @@ import uuid
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import cached_property
 from pathlib import Path
 
@@ -17,6 +17,7 @@ from grader.classroom.folder import ClassFolder
 from grader.classroom.history import History, histories
 from grader.classroom.models import Attempt, Notice, Person, SubmittedFolder
 from grader.classroom.people import add_person, folded, folder_name, person_with_id, taken_ids
+from grader.classroom.settings import course_zone
 from grader.classroom.timestamps import TIMESTAMP, format_timestamp, parse_timestamp
 from grader.reading.documents import MAX_FILE_MB
 from grader.reading.folders import submitted_files
@@ -44,10 +45,9 @@ class Contents:
         except Unreadable as refusal:
             return cls(path, [], timestamp, refusal.reason)
 
-    @property
-    def time(self) -> str | None:
+    def time(self, course_zone: tzinfo | None = None) -> str | None:
         with suppress(ValueError):
-            return parse_timestamp(self.timestamp).isoformat()
+            return parse_timestamp(self.timestamp, course_zone).isoformat()
         return None
 
     @cached_property
@@ -62,10 +62,10 @@ class Contents:
 def notice_changes(folder: ClassFolder, assignment: str) -> None:
     """Record what `nbgrader collect` brought, or the instructor repaired."""
     seen = _seen(assignment)
-    taken = taken_ids()
+    taken, zone = taken_ids(), course_zone(folder, assignment)
     for path in sorted(folder.submitted.glob(f"[!.]*/{assignment}")):
         if path.is_dir():
-            _notice(folder, Contents.of(path), seen.get(_name(path)), taken)
+            _notice(folder, Contents.of(path), seen.get(_name(path)), taken, zone)
 
 
 def show_latest(folder: ClassFolder, assignment: str) -> None:
@@ -119,14 +119,16 @@ def _is_unchanged(contents: Contents, row: SubmittedFolder | None) -> bool:
     return row is not None and (contents.timestamp, contents.digest) == (bytes(row.timestamp), row.digest)
 
 
-def _notice(folder: ClassFolder, contents: Contents, row: SubmittedFolder | None, taken: set[str]) -> None:
+def _notice(
+    folder: ClassFolder, contents: Contents, row: SubmittedFolder | None, taken: set[str], zone: tzinfo | None
+) -> None:
     if _is_unchanged(contents, row):
         return
     assignment, name = contents.path.name, _name(contents.path)
     digest = store_files(folder, assignment, contents.files())
     with transaction.atomic():
         person = row.person if row else person_with_id(name) or add_person(name, taken)
-        members, facts = [person], {"time": contents.time}
+        members, facts = [person], {"time": contents.time(zone)}
         if row and contents.timestamp == bytes(row.timestamp):  # a repair, which keeps what it repairs
             members = row.attempt.members.all()
             facts = {fact: getattr(row.attempt, fact) for fact in ("time", "late", "serial", "lms")}

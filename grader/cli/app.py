@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from grader.cli import (
+    assign,
     autograde,
     demo,
     export,
@@ -34,6 +35,8 @@ app.command()(demo.demo)
 app.command("list")(listing.list_assignments)
 app.command()(release.release)
 app.command()(grade.grade)
+app.command()(assign.assign)
+app.command()(assign.merge)
 app.command()(mark.mark)
 app.command()(serve.serve)
 app.command()(export.export)

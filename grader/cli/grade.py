@@ -14,12 +14,18 @@ def grade(
     paths: Annotated[
         list[Path] | None,
         typer.Argument(
-            metavar="[PATH]...", help="Notebooks, .py files, folders or zips. Default: submitted/."
+            metavar="[PATH]...", help="Notebooks, .py files, folders or archives. Default: submitted/."
         ),
     ] = None,
     out: ClassOption = DEFAULT_CLASS,
     roster: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The class list, as CSV or xlsx.")
+    ] = None,
+    section: Annotated[
+        str, typer.Option(metavar="NAME", help="The section that this roster and this download are of.")
+    ] = "",
+    times: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A sheet of ids, and when each handed in.")
     ] = None,
     jobs: JobsOption = None,
     seed: Annotated[int | None, typer.Option(metavar="N", help="Replaces the class folder's seed.")] = None,
@@ -41,11 +47,10 @@ def grade(
     from grader.batch import Batch
     from grader.cli.grading import grade_and_report
 
-    if missing := [path for path in [*(paths or []), roster] if path and not path.exists()]:
+    if missing := [path for path in [*(paths or []), roster, times] if path and not path.exists()]:
         raise UsageError(f"{missing[0]} does not exist.")
-    batch = Batch(
-        paths or [], roster, jobs, scheduler, confined=not no_sandbox, preview_of=out if dry_run else None
-    )
+    preview_of = out if dry_run else None
+    batch = Batch(paths or [], roster, jobs, scheduler, not no_sandbox, preview_of, times, section.strip())
     try:
         grade_and_report(assignment, course, out, batch, seed=seed, as_json=as_json)
     except NoSandbox as error:

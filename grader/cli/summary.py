@@ -12,10 +12,11 @@ from grader.classroom.changes import Change
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
 from grader.classroom.grades import result_behind
+from grader.classroom.models import Person, Unassigned
 from grader.cli.common import console, printable, tell
 from grader.course.model import Assignment
 from grader.reports.as_json import submission_json
-from grader.texts import pick
+from grader.texts import Text, pick, say
 
 _ROWS = 60
 _STYLES = {"passed": "green", "not_attempted": "dim"}
@@ -28,7 +29,10 @@ def print_json(folder: ClassFolder, assignment: Assignment, outcome: Outcome, dr
         "dry_run": dry_run,
         "unchanged": outcome.unchanged,
         "changes": [vars(change) for change in outcome.changes],
-        "unmatched": [{"path": each.path, "reason": pick(each.reason, "en")} for each in outcome.notices],
+        "unmatched": [
+            *(_entry(each.path, each.reason, each.likely_owners) for each in outcome.unassigned),
+            *(_entry(path, reason) for path, reason in _to_look_at(outcome)),
+        ],
     }
     sys.stdout.write(f'{json.dumps(head)[:-1]}, "submissions": [')
     for position, grade in enumerate(outcome.grades):
@@ -37,8 +41,36 @@ def print_json(folder: ClassFolder, assignment: Assignment, outcome: Outcome, dr
     sys.stdout.write("]}\n")
 
 
+def _entry(path: str, reason: Text, likely: list[Person] | None = None) -> dict[str, object]:
+    owners = {} if likely is None else {"likely_owners": [person.student for person in likely]}
+    return {"path": path, "reason": pick(reason, "en"), **owners}
+
+
+def _to_look_at(outcome: Outcome) -> list[tuple[str, Text]]:
+    ignored = {
+        attempt.origin or attempt.source: say("intake.no_attempt", student=grade.person)
+        for grade in outcome.grades
+        for attempt in grade.ignored
+        if grade.total is not None
+    }
+    return sorted((ignored | {each.path: each.reason for each in outcome.notices}).items())
+
+
+def print_unassigned(folder: ClassFolder, assignment: Assignment, files: list[Unassigned]) -> None:
+    if files:
+        tell(f"Unassigned, and so not graded ({len(files)}):", "bold yellow")
+    for file in files[:_ROWS]:
+        likely = ", ".join(map(str, file.likely_owners[:5]))
+        tell(f"  #{file.pk} {file.path}: {pick(file.reason, 'en')}" + f" Likely: {likely}." * bool(likely))
+    if (hidden := len(files) - _ROWS) > 0:
+        tell(f"  ... and {hidden} more, in the report.")
+    if files:
+        tell(f"To say whose one is: {folder.command(f'assign {assignment.name} FILE ID')}\n")
+
+
 def print_table(folder: ClassFolder, assignment: Assignment, outcome: Outcome, dry_run: bool) -> None:
     grades = outcome.grades
+    print_unassigned(folder, assignment, outcome.unassigned)
     console.print(_table(assignment, grades[:_ROWS]))
     tell("Levels: " + ", ".join(f"{n} {level.id}" for n, level in enumerate(assignment.levels, 1)), "dim")
     if (hidden := len(grades) - _ROWS) > 0:
@@ -51,10 +83,11 @@ def print_table(folder: ClassFolder, assignment: Assignment, outcome: Outcome, d
             if grade.total is None
         ],
     )
-    _section("Files to look at", [f"{each.path}: {pick(each.reason, 'en')}" for each in outcome.notices])
+    _section("Files to look at", [f"{path}: {pick(reason, 'en')}" for path, reason in _to_look_at(outcome)])
     changes = list(map(_describe, outcome.changes))
     _section("Scores that would change" if dry_run else "Scores that changed", changes)
     statuses = Counter(grade.status for grade in grades)
+    statuses += Counter(unassigned=len(outcome.unassigned))
     counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
     unchanged = f" ({outcome.unchanged} unchanged)" if outcome.unchanged else ""
     tell(f"\n{counts or 'Nothing graded'}{unchanged}.", "bold")

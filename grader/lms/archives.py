@@ -1,4 +1,4 @@
-"""Files, folders and zips as one kind of tree, listed on demand and never unpacked wholesale."""
+"""Files, folders and archives as one kind of tree, listed on demand and never unpacked wholesale."""
 
 import errno
 import io
@@ -15,23 +15,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
-from grader.reading.decoding import decode
+from grader.classroom.timestamps import TIMESTAMP
+from grader.lms import unpacking
+from grader.lms.unpacking import MAX_BYTES, MAX_FILES, MB
 from grader.reading.documents import MAX_FILE_MB
+from grader.reading.folders import is_clutter
 from grader.reading.model import Unreadable
 from grader.texts import Text, say
 
-MB = 1 << 20
 MAX_FILE = MAX_FILE_MB * MB
-MAX_BYTES = 500 * MB
-"""Of one student's notebooks, .py files and zips, unpacked."""
-MAX_FILES = 10_000
 MAX_NESTING = 4
-"""Zips within zips, the download included."""
+"""Archives within archives, the download included."""
 MAX_DEPTH = 30
 
-_CLUTTER = {"__MACOSX", "__pycache__", "Thumbs.db", "desktop.ini", "venv", "site-packages", "node_modules"}
 # Browsers add .json or .txt to a notebook that they save.
 _CODE = re.compile(r"(.*)(\.ipynb|\.py)(?:\.json|\.txt)?", re.IGNORECASE | re.DOTALL)
+_ARCHIVE = re.compile(r"(.*?)\.(?:zip|7z|rar|tgz|tar(?:\.gz|\.bz2|\.xz)?)", re.IGNORECASE | re.DOTALL)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OverflowError, OSError)
 
 
@@ -42,19 +41,19 @@ class Item:
     """Where it is, for messages."""
     source: Path | zipfile.ZipInfo | None = None
     archive: "Item | None" = None
-    """The zip that holds it."""
+    """The archive that holds it."""
     is_folder: bool = False
     size: int = 0
     problem: Text = field(default_factory=dict)
     listed: dict[str, "Item"] | None = None
 
     @property
-    def is_zip(self) -> bool:
-        return not self.is_folder and self.name.lower().endswith(".zip")
+    def is_archive(self) -> bool:
+        return not self.is_folder and bool(_ARCHIVE.fullmatch(self.name))
 
     @property
     def holds_files(self) -> bool:
-        return self.is_folder or self.is_zip
+        return self.is_folder or self.is_archive
 
     @property
     def code(self) -> str:
@@ -66,7 +65,7 @@ class Item:
     def stem(self) -> str:
         if self.is_folder:
             return self.name
-        match = _CODE.fullmatch(self.name)
+        match = _CODE.fullmatch(self.name) or _ARCHIVE.fullmatch(self.name)
         return match[1] if match else os.path.splitext(self.name)[0]
 
     @property
@@ -93,7 +92,7 @@ class Tree:
             if item.holds_files and not item.problem:
                 try:
                     with _blaming(item):
-                        self._list_zip(item) if item.is_zip else self._list_folder(item)
+                        self._list_zip(item) if item.is_archive else self._list_folder(item)
                 except Unreadable as refusal:
                     item.problem, item.listed = refusal.reason, {}
         return [child for _, child in sorted(item.listed.items())]
@@ -103,21 +102,14 @@ class Tree:
             while chunk := stream.read(MB):
                 yield chunk
 
-    def checksum(self, item: Item) -> int:
-        """A zip knows its members' checksums, so an unchanged download is never unpacked again."""
-        if isinstance(item.source, zipfile.ZipInfo):
-            return item.source.CRC
-        checksum = 0
-        for chunk in self.chunks(item):
-            checksum = zlib.crc32(chunk, checksum)
-        return checksum
-
     def _stream(self, item: Item) -> IO[bytes]:
         if isinstance(item.source, Path):
             return item.source.open("rb")
         assert item.archive and item.source
         if item.source.flag_bits & 1:
             raise Unreadable(say("intake.encrypted", file=item.name))
+        if item.source.compress_type == unpacking.DEFLATE64:
+            return unpacking.inflated(self._zip(item.archive), item.source)
         # Python puts no bound on what one block of the other methods unpacks to.
         if item.source.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise Unreadable(say("intake.compression", file=item.name))
@@ -130,7 +122,7 @@ class Tree:
                 raise Unreadable(say("intake.too_nested", file=item.name, limit=MAX_NESTING))
             if item.archive and item.size > MAX_BYTES:
                 raise Unreadable(say("intake.too_large", file=item.name, limit=MAX_BYTES // MB))
-            file = _Bounded(self._seekable(item))
+            file = _Bounded(unpacking.as_zip(self._seekable(item), item.name, _is_read))
             file.item = item
             try:
                 self._open[item] = zipfile.ZipFile(file), file
@@ -144,18 +136,18 @@ class Tree:
             return io.FileIO(item.source)
         with self._stream(item) as packed, tempfile.TemporaryFile() as copy:
             shutil.copyfileobj(packed, copy)
-            copy.flush()
+            copy.seek(0)
             return io.FileIO(os.dup(copy.fileno()))
 
     def _list_folder(self, folder: Item) -> None:
         assert isinstance(folder.source, Path) and folder.listed is not None
         for path in folder.source.iterdir():
-            if not _is_clutter(path.name) and path != self._leave_out:
+            if not is_clutter(path.name) and path != self._leave_out:
                 folder.listed[path.name] = on_disk(path, folder.path)
 
     def _list_zip(self, archive: Item) -> None:
         members = self._zip(archive).infolist()
-        for member, name in zip(members, _names(members), strict=True):
+        for member, name in zip(members, unpacking.member_names(members), strict=True):
             parts = [part for part in name.replace("\\", "/").split("/") if part not in ("", ".")]
             problem: Text = {}
             if ".." in parts or re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
@@ -164,7 +156,7 @@ class Tree:
                 problem = say("intake.escapes", file=name)
             elif len(parts) > MAX_DEPTH:
                 parts, problem = parts[:MAX_DEPTH], say("intake.too_deep", limit=MAX_DEPTH)
-            elif not parts or any(map(_is_clutter, parts)):
+            elif not parts or any(map(is_clutter, parts)):
                 continue
             elif stat.S_ISLNK(member.external_attr >> 16):
                 problem = say("intake.link", file=parts[-1])
@@ -184,7 +176,7 @@ class Tree:
 
 def on_disk(path: Path, within: str = "") -> Item:
     # A GBK zip that was unpacked on another system leaves GBK names on the disk.
-    name = path.name if path.name.isprintable() else _text(os.fsencode(path.name))
+    name = path.name if path.name.isprintable() else unpacking.decode_names(os.fsencode(path.name))
     status = path.lstat()
     item = Item(name, f"{within}/{name}" if within else name, path, size=status.st_size)
     item.is_folder = stat.S_ISDIR(status.st_mode)
@@ -193,23 +185,8 @@ def on_disk(path: Path, within: str = "") -> Item:
     return item
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith((".", "~$")) or name in _CLUTTER
-
-
-def _names(members: list[zipfile.ZipInfo]) -> list[str]:
-    """Names without the UTF-8 flag are decoded together: one alone is too short to show its encoding."""
-    names = [member.orig_filename.replace("\0", "").replace("\n", " ") for member in members]
-    plain = [i for i, member in enumerate(members) if not (member.flag_bits & 0x800 or names[i].isascii())]
-    if plain:
-        decoded = _text("\n".join(names[i] for i in plain).encode("cp437")).split("\n")
-        for i, name in zip(plain, decoded, strict=True):
-            names[i] = name
-    return names
-
-
-def _text(name: bytes) -> str:
-    return decode(name) or name.decode("ascii", "backslashreplace")
+def _is_read(name: str) -> bool:
+    return bool(_CODE.fullmatch(name) or _ARCHIVE.fullmatch(name) or name.endswith(TIMESTAMP))
 
 
 class _Bounded(io.BufferedReader):

@@ -2,145 +2,133 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
-from datetime import datetime
+from dataclasses import dataclass, field
+from datetime import datetime, tzinfo
 
 from grader.classroom.timestamps import TIMESTAMP, parse_timestamp
-from grader.lms.archives import MAX_DEPTH, MAX_FILE, MB, Item, Tree
-from grader.lms.layouts import Claim, recognise
-from grader.lms.people import Author, Roster
+from grader.lms.archives import MAX_DEPTH, MAX_FILE, Item, Tree
+from grader.lms.labels import SECTION, Labels
+from grader.lms.layouts import Entry, Sender, recognise
 from grader.reading.model import Unreadable
 from grader.texts import Text, say
 
-_NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,2})?[0-9]{6,}(?:X(?![A-Za-z]))?")
-# Words that people put in a file's name and that are nobody's name.
-_GENERIC = re.compile(
-    r"(?<![a-z])(?:hw|homework|assignment|lab|project|notebook|untitled|submission|solution|answers?|main|code|src"
-    r"|work|report|draft|final|copy|new|old|fixed|revised|updated?|late|resubmit(?:ted)?|resubmission|v|zh|en)"
-    r"(?![a-z])\d*|第.{1,2}次|(?:作业|实验)[\d一二三四五六七八九十]*|报告|代码|副本|补交|重交|(?:最终|修改|最新)版?|\(\d+\)",
-    re.IGNORECASE,
-)
 
+@dataclass
+class Downloads:
+    tree: Tree
+    assignment: str
+    support: Collection[str]
+    """The handout's files, other than its notebooks."""
+    labels: Labels
+    heads: set[str]
+    zone: tzinfo | None
+    notices: dict[str, Text] = field(default_factory=dict)
 
-class Sorter:
-    def __init__(
-        self,
-        tree: Tree,
-        assignment: str,
-        handout_files: Collection[str],
-        roster: Roster,
-        heads: Collection[str],
-    ) -> None:
-        self.tree, self.assignment, self.roster, self.heads = tree, assignment, roster, heads
-        self.support = {path.split("/")[0] for path in handout_files if not path.endswith(".ipynb")}
-        self.unmatched: dict[str, Text] = {}
-
-    def sort(self, path: Item, among_others: bool) -> list[Claim]:
-        """The claims in one PATH."""
-        if path.holds_files and not self._is_one_students(path, among_others):
+    def entries(self, path: Item, among_others: bool) -> list[Entry]:
+        """Those of one PATH."""
+        named, _ = recognise([path], self.labels, self.heads)
+        if not named and path.holds_files and not self._is_one_students(path, among_others):
             return self._class(path)
-        claims, others = recognise([path], self.is_generic, self.heads)
-        return claims or self._claim(others[0])
+        return named or self._by_hand(path)
 
-    def _class(self, folder: Item, depth: int = 0) -> list[Claim]:
+    def _class(self, folder: Item, depth: int = 0) -> list[Entry]:
         items = self._inside(folder)
         named = {item.name: item for item in items}
         if "submitted" in named and named.keys() & {"gradebook.db", "nbgrader_config.py", "source"}:
             return self._nbgrader(named["submitted"])
         if self._is_nbgrader(folder):
             return self._nbgrader(folder)
-        claims, others = recognise(items, self.is_generic, self.heads)
-        alone = not claims and sum(bool(item.code or item.holds_files) for item in others) == 1
+        entries, others = recognise(items, self.labels, self.heads)
+        alone = not entries and sum(bool(item.code or item.holds_files) for item in others) == 1
+        stems = Counter(stem for item in others for stem in {each.stem for each in self._work(item)})
         for item in others:
-            if item.holds_files and depth < MAX_DEPTH and self._is_wrapper(item, alone):
-                claims += self._class(item, depth + 1)
-            elif item.holds_files and self._seems_shared(item):
-                self.unmatched[item.path] = say("intake.several_students")
+            if item.holds_files and depth < MAX_DEPTH and self._holds_several(item, alone, stems):
+                entries += self._class(item, depth + 1)
             else:
-                claims += self._claim(item)
-        return claims
+                entries += self._by_hand(item)
+        return entries
 
-    def _claim(self, item: Item) -> list[Claim]:
-        """An item that was named by hand."""
-        label = unicodedata.normalize("NFC", item.stem).strip()
-        numbers = self._numbers(label)
+    def _by_hand(self, item: Item) -> list[Entry]:
+        label = unicodedata.normalize("NFC", item.stem).strip() or item.name
         is_sheet = item.name.lower().endswith((".csv", ".xls", ".xlsx"))
         if item.problem and "/" in item.name.replace("\\", "/"):
-            self.unmatched[item.path] = item.problem
+            self.notices[item.path] = item.problem
         elif not (item.code or item.holds_files) and (is_sheet or not self._identity(item)):
-            self.unmatched[item.path] = item.problem or say("intake.not_code")
-        elif len(numbers) > 1:
-            self.unmatched[item.path] = say("intake.several_numbers", numbers=", ".join(numbers))
-        elif numbers:
-            return [Claim(Author("number", numbers[0], self._name(label)), item)]
+            self.notices[item.path] = item.problem or say("intake.not_code")
         else:
-            return [Claim(Author("label", label or item.name, self._name(label)), item)]
+            return [Entry(Sender("label", label), item)]
         return []
 
-    # A folder or a zip is either one student's or a wrapper round several. Only names can tell.
+    # A folder or an archive holds either one student's work or several students'. Only names can tell.
 
     def _is_one_students(self, path: Item, among_others: bool) -> bool:
         """A PATH is a class unless it plainly is not."""
-        self.tree.children(path)
-        if path.problem or recognise([path], self.is_generic, self.heads)[0]:
+        work = self._work(path)
+        if path.problem:
             return True
         if self._is_nbgrader(path) or self._has_lms_names(path, alone=True):
             return False
         if self._identity(path):
-            return not self._is_wrapper(path, alone=True)
-        inside = self._without_modules(self._candidates(path))
-        return bool(inside) and all(
-            self.is_generic(item.stem)
-            and (path.is_zip or among_others or item.stem.startswith(self.assignment))
-            and not (item.holds_files and self._is_wrapper(item, alone=True))
-            for item in inside
+            return not self._holds_several(path, True, Counter())
+        return bool(work) and all(
+            self.labels.is_generic(item.stem)
+            and (path.is_archive or among_others or self.labels.is_handout(item.stem))
+            and not (item.holds_files and self._holds_several(item, True, Counter()))
+            for item in work
         )
 
-    def _is_wrapper(self, folder: Item, alone: bool) -> bool:
-        """`alone`: nothing beside it could be another student's."""
-        own = self._identity(folder)
-        if own and not alone:
-            return False  # Or a student could hand in work under other people's numbers.
+    def _holds_several(self, folder: Item, alone: bool, stems: Counter[str]) -> bool:
+        """`alone`: nothing beside it could be a student's. `stems`: how many of its neighbours hold each."""
+        own, work = self._identity(folder), self._work(folder)
+        named = [identity for item in work if (identity := self._identity(item))]
+        others = {frozenset(identity) for identity in named if not identity & own}
+        if own:
+            # It may be a section's number. If not, nobody gets to hand in work under other people's names.
+            reading = self.labels.read(folder.stem)
+            is_nobodys = not reading.people and (alone or len(named) == len(work))
+            return len(others) > 1 and (is_nobodys or (alone and len(named) == len(work)))
         if (alone and self._is_nbgrader(folder)) or self._has_lms_names(folder, alone):
             return True
-        inside = self._candidates(folder)
-        strangers = {self._identity(item) for item in inside} - {"", own}
-        if len(strangers) > 1 or not alone:
-            return len(strangers) > 1
-        stems = {item.stem for item in self._without_modules(inside)}
-        names = {stem for stem in stems if not self.is_generic(stem)}
-        if own:
-            return len(names) > 2 and not self.roster.find(Author("label", folder.stem))
-        if len(stems) > 1:
-            has_handout = any(stem.startswith(self.assignment) for stem in stems)
-            return len(names) > (1 if has_handout else 0)
-        if len(inside) == 1 and inside[0].holds_files and folder.path.count("/") < MAX_DEPTH:
-            return bool(names) or self._is_wrapper(inside[0], alone=True)
-        return len(inside) == 1 and bool(strangers)
-
-    def _seems_shared(self, folder: Item) -> bool:
-        inside = self._candidates(folder)
-        own = self._identity(folder)
-        if any(self.is_generic(item.stem) or (own and self._identity(item) == own) for item in inside):
+        personal = [item for item in work if not self.labels.is_generic(item.stem)]
+        is_wrapping = len(work) == 1 and work[0].holds_files and folder.path.count("/") < MAX_DEPTH
+        if is_wrapping and ((alone and personal) or self._holds_several(work[0], alone, Counter())):
+            return True
+        if len(others) > 1 or (personal and SECTION.search(folder.stem)):
+            return True
+        if len(personal) < len(work) and any(self.labels.is_handout(item.stem) for item in work):
             return False
-        strangers = {self._identity(item) for item in inside if self._name(item.stem)} - {""}
-        return len(strangers) > 1 or (not own and sum(item.code == ".ipynb" for item in inside) > 3)
+        if named:
+            return len(personal) > 1 or len(work) == 1 == len(self._candidates(folder))
+        if alone or self.labels.is_generic(folder.stem):
+            return len({item.stem for item in work}) > 1 and bool(personal)
+        # Students name their files after the assignment, after themselves, or alike.
+        return (
+            sum(item.code != ".py" for item in personal) > 1
+            and not any(stems[item.stem] > 1 or folder.stem in item.stem for item in work)
+            and not any(map(self.labels.is_handout, stems))
+        )
 
     def _has_lms_names(self, folder: Item, alone: bool) -> bool:
-        claims, others = recognise(self._inside(folder), self.is_generic, self.heads)
-        authors = {claim.author.id for claim in claims}
-        return len(claims) > sum(bool(item.code) for item in others) and (alone or len(authors) > 1)
+        entries, others = recognise(self._inside(folder), self.labels, self.heads)
+        senders = {entry.sender.id for entry in entries}
+        return len(entries) > sum(bool(item.code) for item in others) and (alone or len(senders) > 1)
+
+    def _identity(self, item: Item) -> set[object]:
+        return self.labels.read(item.stem).identity
 
     def _inside(self, folder: Item) -> list[Item]:
-        return [item for item in self.tree.children(folder) if item.name not in self.support]
+        given = {path.split("/")[0] for path in self.support}
+        return [item for item in self.tree.children(folder) if item.name not in given]
 
     def _candidates(self, folder: Item) -> list[Item]:
-        """What could each be a student's work, were the folder a class."""
         return [item for item in self._inside(folder) if self._holds_code(item)]
 
-    def _without_modules(self, items: list[Item]) -> list[Item]:
-        """A module that is imported is a helper, not a student."""
+    def _work(self, folder: Item) -> list[Item]:
+        """What could each be a student's, were the folder a class. A module that is imported is not."""
+        items = self._candidates(folder)
         modules = [item for item in items if item.code != ".ipynb" and item.stem.isidentifier()]
         if not modules or not 1 < len(items) <= 20 or sum(item.size for item in items) > MAX_FILE:
             return items
@@ -156,36 +144,6 @@ class Sorter:
             return bool(item.code or item.holds_files)
         return any(self._holds_code(child, depth + 1) for child in self._inside(item))
 
-    def _identity(self, item: Item) -> str:
-        """Something that is the same for all of one person's items, if the name shows a person for sure."""
-        numbers = self._numbers(item.stem)
-        author = (
-            Author("number", numbers[0]) if numbers else Author("label", item.stem, self._name(item.stem))
-        )
-        found = self.roster.find(author)
-        return f"row {min(found)}" if found else "".join(numbers[:1])
-
-    def _numbers(self, label: str) -> list[str]:
-        """The roster settles which of several is the student number, and whether letters belong to it."""
-        written = _NUMBER.findall(unicodedata.normalize("NFKC", label))
-        digits = [re.sub(r"\D", "", number) for number in written]
-        words = [word for word in re.findall(r"[A-Za-z0-9]+", label) if re.search(r"\d{6}", word)]
-        for numbers in (words, written, digits):
-            if listed := [number for number in numbers if self.roster.with_id(number)]:
-                return list(dict.fromkeys(listed))
-        if written and self.roster.find_by_id(Author("label", label)):
-            return []
-        return list(dict.fromkeys(written))
-
-    def _name(self, label: str) -> str:
-        """What is left of a label without the number, the assignment and words such as "final"."""
-        label = re.sub(re.escape(self.assignment).replace("_", "[ _-]?"), " ", label, flags=re.IGNORECASE)
-        parts = re.split(r"_|(?<!\d)\+|\+(?!\d)", _GENERIC.sub("_", _NUMBER.sub("_", label)))
-        return " ".join(part.strip(" -.") for part in parts if re.search(r"[^\d\s.+()（）-]", part))
-
-    def is_generic(self, label: str) -> bool:
-        return not self._name(label) and not _NUMBER.search(label) and not label.isdigit()
-
     # nbgrader's submitted/<student>/<assignment>/ holds other assignments too, and the time.
 
     def _is_nbgrader(self, folder: Item) -> bool:
@@ -193,25 +151,26 @@ class Sorter:
         if not all(student.is_folder for student in students):
             return False
         inside = [item for student in students for item in self.tree.children(student)]
-        ours = [item for item in inside if item.name == self.assignment]
         if not all(item.is_folder for item in inside):
             return False
         stamped = any(file.name == TIMESTAMP for item in inside for file in self.tree.children(item))
-        return stamped or (folder.stem == "submitted" and bool(ours))
+        return stamped or (folder.stem == "submitted" and self.assignment in [item.name for item in inside])
 
-    def _nbgrader(self, folder: Item) -> list[Claim]:
-        claims = []
+    def _nbgrader(self, folder: Item) -> list[Entry]:
+        entries = []
         for student in self.tree.children(folder):
             ours = [item for item in self.tree.children(student) if item.name == self.assignment]
-            claims += [Claim(Author("label", student.name), item, self._collected_at(item)) for item in ours]
+            entries += [
+                Entry(Sender("username", student.name), item, self._collected_at(item)) for item in ours
+            ]
             if not ours:
-                self.unmatched[student.path] = say("intake.other_assignments", assignment=self.assignment)
-        return claims
+                self.notices[student.path] = say("intake.other_assignments", assignment=self.assignment)
+        return entries
 
     def _collected_at(self, folder: Item) -> datetime | None:
         for item in self.tree.children(folder):
-            if item.name == TIMESTAMP and not item.problem and item.size < MB:
+            if item.name == TIMESTAMP and not item.problem and item.size < 1000:
                 with suppress(Unreadable, ValueError):
-                    return parse_timestamp(b"".join(self.tree.chunks(item)))
-                self.unmatched[item.path] = say("intake.bad_timestamp")
+                    return parse_timestamp(b"".join(self.tree.chunks(item)), self.zone)
+                self.notices[item.path] = say("intake.bad_timestamp")
         return None

@@ -1,53 +1,74 @@
-"""Whose each file of an LMS's bulk download is, from its name."""
+"""What an LMS's bulk download says of each file, in its name."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
 
 from grader.lms.archives import Item
-from grader.lms.people import Author
+from grader.lms.directory import PUBLIC
+from grader.lms.labels import Labels, is_date
+from grader.lms.times import read_written_time
 
 
-@dataclass
-class Claim:
-    """One file, folder or zip of one student."""
+@dataclass(frozen=True)
+class Sender:
+    """Who a download says that some files are from."""
 
-    author: Author
+    kind: str
+    """`canvas`, `anonymous`, `moodle`, `brightspace`, `username`, or `label` for a name given by hand."""
+    id: str
+    name: str = ""
+    longer_ids: tuple[str, ...] = ()
+    """What the id may be instead, the longest first, where the file's name does not show its start."""
+
+
+@dataclass(eq=False)
+class Entry:
+    """One file, folder or archive of one student."""
+
+    sender: Sender
     item: Item
     """Under the name that the student gave it."""
     time: datetime | None = None
     serial: int = 0
-    """Canvas gives no time, but numbers its attachments as they arrive."""
+    late: bool = False
+    lms: dict[str, object] = field(default_factory=dict)
     is_receipt: bool = False
 
 
 _MOODLE = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z]+(?:_(?P<file>.*))?")
-_BRIGHTSPACE = re.compile(r"(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>.*?\d{4}.*?)(?: - (?P<file>.+))?")
+_BRIGHTSPACE = re.compile(
+    r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}.*?))(?: - (?P<file>.+))?"
+)
 _BLACKBOARD = re.compile(
     r"(?P<head>.+?_.+?)_(?:attempt|尝试)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
 )
 _CANVAS = re.compile(
-    r"(?P<name>.*?)(?:_(?:LATE|late))?_(?!20\d\d_[01]\d_)(?P<id>\d+)_(?P<serial>\d{1,18})_(?P<file>.+)"
+    # A group's name may end in a number.
+    r"(?P<name>.*?(?:_\d\d?(?=_(?:LATE_)?\d{3,}_\d{3,}_))?)(?P<late>_LATE|_late)?_(?!20\d\d_[01]\d_)(?P<id>\d+)"
+    r"_(?:(?P<serial>\d{1,18})_(?P<file>.+)|(?:link|text)\.html)"
+)
+_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{5})_(?P<serial>\d{1,18})_(?P<file>.+)")
+_RESUBMITTED = re.compile(
+    r"(?<=.)-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.\w+){1,2}$)"
 )
 
 
-def recognise(
-    items: list[Item], is_generic: Callable[[str], bool], heads: Collection[str]
-) -> tuple[list[Claim], list[Item]]:
-    """The claims of the items that an LMS named, and the other items.
+def recognise(items: list[Item], labels: Labels, heads: set[str]) -> tuple[list[Entry], list[Item]]:
+    """The entries of the items that an LMS named, and the other items.
 
-    `is_generic` tells a word such as "homework" from a name. `heads` are the `{title}_{username}` of earlier
-    Blackboard downloads.
+    `heads` are the `{title}_{username}` of earlier Blackboard downloads.
     """
-    layouts = [_moodle(items), _brightspace(items), _blackboard(items, heads), _canvas(items, is_generic)]
-    claims: dict[Item, Claim] = {}
+    layouts = [_moodle(items), _brightspace(items), _blackboard(items, heads), _canvas(items, labels)]
+    entries: dict[Item, Entry] = {}
     # The commonest layout decides, since a student can name a file so that it fits another as well.
     for layout in sorted(layouts, key=len, reverse=True):
-        claims = layout | claims
-    others = [item for item in items if item not in claims and not (claims and item.name == "index.html")]
-    return list(claims.values()), others
+        entries = layout | entries
+    others = [item for item in items if item not in entries and not (entries and item.name == "index.html")]
+    return list(entries.values()), others
 
 
 def shared_start(sequences: Iterable[Sequence[str]]) -> int:
@@ -63,64 +84,84 @@ def _named(item: Item, name: str | None) -> Item:
     return replace(item, name=name) if name and not item.is_folder else item
 
 
-def _moodle(items: list[Item]) -> dict[Item, Claim]:
+def _moodle(items: list[Item]) -> dict[Item, Entry]:
     return {
-        item: Claim(Author("moodle", match["id"], match["name"]), _named(item, match["file"]))
+        item: Entry(
+            Sender("moodle", match["id"], match["name"]),
+            _named(item, match["file"]),
+            lms={"system": "moodle", "id": match["id"], "name": match["name"]},
+        )
         for item, match in _matches(_MOODLE, items).items()
     }
 
 
-def _brightspace(items: list[Item]) -> dict[Item, Claim]:
-    return {
-        item: Claim(
-            Author("brightspace", match["id"], match["name"]),
-            _named(item, match["file"]),
-            _time(re.sub(r"\b(\d\d?)[:_]?(\d\d)(?= ?[AP]M)", r"\1:\2", match["time"]), "%b %d, %Y %I:%M %p"),
-        )
-        for item, match in _matches(_BRIGHTSPACE, items).items()
-    }
+def _brightspace(items: list[Item]) -> dict[Item, Entry]:
+    entries = {}
+    for item, match in _matches(_BRIGHTSPACE, items).items():
+        sender, lms = Sender("brightspace", match["id"], match["name"]), {"folder": match["folder"]}
+        entries[item] = Entry(sender, _named(item, match["file"]), lms={"system": "brightspace", **lms})
+        with suppress(ValueError):
+            written = re.sub(r"(?<=\s)(\d\d?)[:_]?(\d\d) ?([AP]M)?$", r"\1:\2 \3", match["time"])
+            entries[item].time = read_written_time(written)
+    return entries
 
 
-def _blackboard(items: list[Item], earlier: Collection[str]) -> dict[Item, Claim]:
+def _blackboard(items: list[Item], earlier: set[str]) -> dict[Item, Entry]:
     matches = _matches(_BLACKBOARD, items)
     # The title and the username may both hold underscores. The title is at most what all names share.
     heads = {match["head"] for match in matches.values()}
     if len(heads) == 1:
         heads |= {head for head in earlier if head.split("_")[0] == min(heads).split("_")[0]}
     shared = shared_start(head.split("_")[:-1] for head in heads)
-    claims = {}
+    entries = {}
     for item, match in matches.items():
         words = match["head"].split("_")
         *longer, username = ("_".join(words[start:]) for start in range(max(shared, 1) + 1))
-        claims[item] = Claim(
-            Author("username", username, longer_ids=longer),
+        entries[item] = Entry(
+            Sender("username", username, longer_ids=tuple(longer)),
             _named(item, match["file"]),
-            _time(match["time"], "%Y-%m-%d-%H-%M-%S"),
+            lms={"system": "blackboard"},
             is_receipt=not match["file"],
         )
-    return claims
+        with suppress(ValueError):
+            entries[item].time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+    return entries
 
 
-def _canvas(items: list[Item], is_generic: Callable[[str], bool]) -> dict[Item, Claim]:
-    """Names like these are also made by hand: `lab_1_20250001_name.ipynb` is not from user 1."""
-    matches = _matches(_CANVAS, [item for item in items if not item.is_folder])
+def _canvas(items: list[Item], labels: Labels) -> dict[Item, Entry]:
+    files = [item for item in items if not item.is_folder]
+    matches, anonymous = _matches(_CANVAS, files), _matches(_ANONYMOUS, files)
+    by_hand = {item for item, match in matches.items() if _seems_named_by_hand(match, labels)}
     notebooks = {match["file"] for item, match in matches.items() if item.code == ".ipynb"}
     if len(notebooks) > 3 and len({match["id"] for match in matches.values()}) == 1:
-        return {}
-    return {
-        item: Claim(
-            Author("canvas", match["id"], match["name"]),
-            _named(item, re.sub(r"(?<=.)-\d{1,2}(?=\.\w+$)", "", match["file"])),
-            serial=int(match["serial"]),
+        matches = {}
+    elif 10 * len(by_hand) > len(matches):  # In a real download, a few may seem so by chance.
+        matches = {item: match for item, match in matches.items() if item not in by_hand}
+    entries = {}
+    for item, match in (matches | anonymous).items():
+        sender = (
+            Sender("anonymous", match["id"])
+            if item in anonymous
+            else Sender("canvas", *match.group("id", "name"))
         )
-        for item, match in matches.items()
-        if not (len(match["id"]) < 3 and match["name"] and is_generic(match["name"]))
-        and not (len(match["serial"]) < 3 and re.search(r"\d{6}", match["name"]))
-    }
+        own = _named(item, _RESUBMITTED.sub("", match["file"] or ""))
+        lms = {"system": "canvas", "id": match["id"], "anonymous": item in anonymous}
+        entries[item] = Entry(sender, own, None, int(match["serial"] or 0), bool(match["late"]), lms)
+    return entries
 
 
-def _time(text: str, form: str) -> datetime | None:
-    try:
-        return datetime.strptime(" ".join(text.split()), form)
-    except ValueError:
-        return None
+def _seems_named_by_hand(match: re.Match[str], labels: Labels) -> bool:
+    """Neither `lab_1_20250001_name.ipynb` nor `20250001_20250102_1530_x.ipynb` is from Canvas."""
+    name, id, serial = match["name"], match["id"], match["serial"] or ""
+    if labels.directory.with_id(id, ["canvas"]) and not name.isdigit() and not labels.is_generic(name or "x"):
+        return False
+    owners, reading = labels.directory.with_id(id, PUBLIC), labels.read(name)
+    return bool(
+        is_date(id)
+        or is_date(serial)
+        or (name and labels.is_generic(name) and not re.search("(?i)team|group|组", name))
+        or reading.numbers
+        or (reading.ids and not reading.words and not name.isalpha())
+        or (owners and (owners & reading.people or labels.directory.with_id(serial, PUBLIC)))
+        or (serial and len(serial) < 3 and len(id) > 3)
+    )

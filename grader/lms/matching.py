@@ -1,163 +1,217 @@
-"""Giving each claim to one student of the class, or to nobody."""
+"""Whose file it is.
 
-from collections import Counter, defaultdict
-from dataclasses import replace
+Evidence has ranks: the LMS's id, then a student number, then a name that only one person has. The strongest
+decides, unless other evidence points to a different person. Whatever is in doubt goes to nobody.
+"""
 
-from grader.classroom.people import differ, folded, folder_name
-from grader.lms.layouts import Claim
-from grader.lms.people import INTERNAL, Author, Person, Roster
-from grader.lms.record import Record, Student
-from grader.texts import Text, say
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
-
-class Register:
-    def __init__(self, record: Record, unmatched: dict[str, Text]) -> None:
-        self.students, self.unmatched = record.students, unmatched
-        self.roster = Roster(record.roster)
-        self._taken = {folded(id) for id in self.students}
-        self._by_author = {key: id for id, student in self.students.items() for key in _keys(student.author)}
-        self._by_row: dict[int, str] = {}
-        self._link_to_roster()
-
-    def assign(self, claims: list[Claim]) -> dict[str, list[Claim]]:
-        """The claims of one PATH, by student id."""
-        by_author = defaultdict(list)
-        for claim in claims:
-            by_author[claim.author.kind, claim.author.id].append(claim)
-        groups = [group for group in map(self._of_one_person, by_author.values()) if group]
-        namesakes = Counter(row for group in groups for row in self._rows_by_name(group[0].author))
-        assigned: dict[str, list[Claim]] = defaultdict(list)
-        # Ids go first, so that a row which one of them proves is not given away on a name.
-        for group in sorted(groups, key=lambda group: not self.roster.find_by_id(group[0].author)):
-            author = max((claim.author for claim in group), key=lambda author: bool(author.name))
-            if id := self._student(author, group, namesakes):
-                assigned[id] += group
-        return assigned
-
-    def add_missing(self) -> None:
-        """Enter the roster's other people, under the kind of id that the class's files have."""
-        kinds = Counter(student.author.kind for student in self.students.values() if student.attempts)
-        order = [kind for kind, _ in kinds.most_common(1)] + [
-            "number",
-            "id",
-            "username",
-            "canvas",
-            "moodle",
-            "email",
-        ]
-        for row, person in enumerate(self.roster.people):
-            if row not in self._by_row:
-                kind = next((kind for kind in order if kind in person.ids), "label")
-                self._enter(Author(kind, person.ids.get(kind, person.name), person.name), row)
-
-    def _link_to_roster(self) -> None:
-        """The roster may be newer than the students."""
-        found = {id: rows_of(student, self.roster) for id, student in self.students.items()}
-        wanted = Counter(row for id, (rows, _) in found.items() for row in rows if self.students[id].attempts)
-        for id, (rows, by_id) in found.items():
-            student, row = self.students[id], min(rows) if len(rows) == 1 else None
-            if not student.attempts and (row is None or wanted[row] or row in self._by_row):
-                del self.students[id]
-                self._taken.discard(folded(id))
-            elif row is not None and (wanted[row] < 2 or by_id):
-                student.person = self.roster.people[row]
-                self._by_row.setdefault(row, id)
-
-    def _of_one_person(self, claims: list[Claim]) -> list[Claim]:
-        """Of claims with one id, those that are surely that person's."""
-        author = claims[0].author
-        if author.kind == "label":
-            if len({claim.item.path.rpartition("/")[0] for claim in claims}) == 1:
-                return claims
-            return self._refuse(claims, say("intake.same_name", name=author.id))
-        if author.kind not in ("number", "brightspace"):
-            return claims
-        known = self.students.get(self._by_author.get(author.id, ""))
-        rows = self.roster.find_by_id(author)
-        owner = self.roster.people[min(rows)].name if rows else known.author.name if known else ""
-        names = sorted({claim.author.name for claim in claims} | {known.author.name if known else ""} - {""})
-        disputed = any(differ(name, other) for name in names[:20] for other in names[:20])
-        kept = []
-        for claim in claims:
-            name = claim.author.name
-            misnamed = self.roster.named_instead(claim.author, rows)
-            if misnamed or (disputed and (not owner or differ(name, owner))):
-                listed = ", ".join(sorted({*names[:5], owner} - {""}))
-                self._refuse([claim], say("intake.same_id", id=author.id, names=listed))
-            else:
-                kept.append(claim)
-        return kept
-
-    def _rows_by_name(self, author: Author) -> set[int]:
-        return set() if self.roster.find_by_id(author) else self.roster.find_by_name(author)
-
-    def _student(self, author: Author, claims: list[Claim], namesakes: Counter[int]) -> str | None:
-        for key in _keys(author):
-            known = self.students.get(id := self._by_author.get(key, ""))
-            if known and _may_be(author, known.author):
-                return id
-        rows = self.roster.find(author)
-        row = min(rows) if len(rows) == 1 else None
-        if row is not None and self._rows_by_name(author):
-            holder = self.students.get(self._by_row.get(row, ""))
-            is_held = holder and holder.attempts and holder.author.kind == author.kind
-            if author.kind != "label" and (namesakes[row] > 1 or is_held):
-                row = None
-        if row is None and author.kind == "label" and self.roster.people:
-            reason = say("intake.ambiguous", count=len(rows)) if rows else say("intake.nobody")
-            self._refuse(claims, reason)
-            return None
-        if row is not None and row in self._by_row:
-            if not (student := self.students[self._by_row[row]]).attempts:
-                student.author = author
-            return self._by_row[row]
-        return self._enter(author, row)
-
-    def _enter(self, author: Author, row: int | None) -> str:
-        person = None if row is None else self.roster.people[row]
-        id = folder_name(_id_from(author, person), self._taken)
-        self.students[id] = Student(author, person)
-        self._taken.add(folded(id))
-        self._by_author |= dict.fromkeys(_keys(author), id)
-        if row is not None:
-            self._by_row[row] = id
-        return id
-
-    def _refuse(self, claims: list[Claim], reason: Text) -> list[Claim]:
-        self.unmatched |= dict.fromkeys((claim.item.path for claim in claims), reason)
-        return []
+from grader.classroom.models import Person
+from grader.classroom.people import differ, folded
+from grader.lms.directory import INTERNAL, PUBLIC
+from grader.lms.labels import Labels, Reading, is_date
+from grader.lms.layouts import Sender
 
 
-def rows_of(student: Student, roster: Roster) -> tuple[set[int], bool]:
-    """The rows that could be a student's, and whether an id says so, theirs or an earlier roster's."""
-    author = replace(student.author, name=student.name or student.author.name)
-    ids = student.person.ids if student.person else {}
-    for known_as in [author, *(Author(kind, id, author.name) for kind, id in ids.items())]:
-        if rows := roster.find_by_id(known_as):
-            return rows | roster.named_instead(known_as, rows), True
-    return roster.find_by_name(
-        Author("number", ids["number"], author.name) if "number" in ids else author
-    ), False
+@dataclass(frozen=True)
+class Match:
+    people: frozenset[Person] = frozenset()
+    """The owners or, with a doubt, the likely ones."""
+    new: tuple[Sender, ...] = ()
+    """Owners whom the class does not have yet."""
+    doubt: str = ""
+    """A key of texts/intake.toml."""
+    by_name: bool = False
+    is_named_group: bool = False
+    learnt: Sender | None = None
+    """An id that the one owner turns out to have."""
 
 
-def _keys(author: Author) -> list[str]:
-    """Blackboard's `{title}_{username}` stays the same where a later batch splits it differently."""
-    return [*author.longer_ids[:1], author.id]
+def doubt(reason: str, *likely: Collection[Person]) -> Match:
+    return Match(frozenset().union(*likely), doubt=reason)
 
 
-def _may_be(author: Author, known: Author) -> bool:
-    """Equal ids of different kinds, such as a Canvas id and a student number, can be two people's."""
-    return (
-        author.kind == known.kind
-        or not differ(author.name, known.name)
-        or "label" in (author.kind, known.kind)
-    )
+@dataclass
+class Matcher:
+    labels: Labels
+    group_size: int = 1
+    section: str = ""
+    groups: Collection[frozenset[Person]] = ()
+    teams: dict[str, list[frozenset[Person]]] = field(default_factory=dict)
+    """Moodle's, by folded name. Two sections may each have a "Team 1"."""
+    expected: set[Person] = field(default_factory=set)
+    """The people of the roster that came with this download."""
+
+    def __post_init__(self) -> None:
+        self.directory = self.labels.directory
+        self.has_roster = any(person.listed for person in self.directory.people)
+
+    def match(self, sender: Sender, files: list[str], folders: Collection[str] = ()) -> Match:
+        """`files` are the names of the student's own files, and `folders` of those that they lie in."""
+        if sender.kind == "label":
+            match = self._by_hand(sender.id, files, folders)
+        elif sender.kind == "moodle" and (teams := self.teams.get(folded(sender.name))):
+            teams = [team for team in teams if team <= self.expected] or teams
+            return Match(teams[0]) if len(teams) == 1 else doubt("namesakes", *teams)
+        else:
+            match = self._by_lms(sender, folders)
+        return match if match.doubt else self._beside_files(match, files)
+
+    def _by_lms(self, sender: Sender, folders: Collection[str]) -> Match:
+        holders = self._holders(sender)
+        named = self.directory.with_name(sender.name)
+        if sender.kind == "brightspace" and not named:  # The username may come first.
+            username = sender.name.partition(" ")[0]
+            named = self.directory.with_id(username, PUBLIC) or set().union(
+                *self.labels.read(sender.name).names
+            )
+        if sender.kind == "moodle":  # Another course has a participant 7 too.
+            holders = self._narrowed(
+                {each for each in holders if self._may_be_called(each, sender.name)}, folders
+            )
+        if len(holders) > 1:
+            return doubt("namesakes", holders)
+        if holders:
+            return (
+                doubt("conflict", holders, named)
+                if named and not holders & named
+                else Match(frozenset(holders))
+            )
+        if sender.kind == "anonymous":
+            return doubt("anonymous")
+        named = {each for each in named if not self.directory.has_other(each, sender.kind, sender.id)}
+        match = self._by_name(named, folders)
+        return replace(match, learnt=sender) if match else Match(new=(sender,))
+
+    def _holders(self, sender: Sender) -> set[Person]:
+        if sender.kind in INTERNAL:
+            return self.directory.with_id(sender.id, [sender.kind])
+        for id in [*sender.longer_ids, sender.id]:
+            for kinds in (["username"], [*PUBLIC, "label", "blackboard"]):
+                if holders := self.directory.with_id(id, kinds):
+                    return holders
+        return set()
+
+    def _may_be_called(self, person: Person, name: str) -> bool:
+        return not (name and self.directory.aliases[person]["name"]) or self.directory.is_called(person, name)
+
+    def _by_name(self, named: set[Person], folders: Collection[str]) -> Match | None:
+        named = self._narrowed({each for each in named if not self._is_elsewhere(each)}, folders)
+        if len(named) > 1:
+            return doubt("namesakes", named)
+        return Match(frozenset(named), by_name=True) if named else None
+
+    def _is_elsewhere(self, person: Person) -> bool:
+        return bool(self.section and person.section) and folded(self.section) != folded(person.section)
+
+    def _narrowed(self, people: set[Person], folders: Collection[str]) -> set[Person]:
+        """Of namesakes, those of the section whose folder or roster this is."""
+        names = set(map(folded, [*folders, self.section]))
+        people = {each for each in people if each.section and folded(each.section) in names} or people
+        return people & self.expected or people
+
+    def _by_hand(self, label: str, files: list[str], folders: Collection[str]) -> Match:
+        reading = self.labels.read(label)
+        named_files = [file for file in files if self.labels.read(file).identity]
+        if named_files and not reading.identity and (self.has_roster or not reading.words):
+            # A folder that names nobody belongs to the one whom its files name.
+            label, reading = named_files[0], self.labels.read(named_files[0])
+        if any(len(owners) > 1 for owners in reading.ids.values()):
+            return doubt("conflict", reading.people)
+        if reading.ids:
+            return self._by_ids(reading)
+        numbers = [number for number in reading.numbers if not is_date(number)]
+        if not (numbers or self.has_roster or reading.names):
+            numbers = reading.numbers[:1]
+        if len(reading.names) > 1 and len(set(map(frozenset, reading.names))) > 1:
+            if numbers or any(len(people) > 1 for people in reading.names):
+                return doubt("conflict", reading.people)
+            return self._several(reading.people)
+        if len(numbers) > 1:
+            if self.has_roster or len(numbers) > self.group_size or len(set(map(len, numbers))) > 1:
+                return doubt("several", reading.people)
+            return Match(new=tuple(Sender("number", number) for number in numbers), is_named_group=True)
+        if numbers:
+            return self._by_unknown_number(Sender("number", numbers[0], reading.words), reading, folders)
+        named = reading.people or self.directory.with_name(reading.words)
+        if not any(person.listed for person in named):
+            named = self.directory.with_id(label, ["label"]) or named
+        if match := self._by_name(named, folders):
+            return match
+        if self.has_roster:
+            return doubt("nobody", named, reading.partial)
+        return Match(new=(Sender("label", label, reading.words),))
+
+    def _by_ids(self, reading: Reading) -> Match:
+        owners = set[Person]().union(*reading.ids.values())
+        confirmed = owners & reading.partial.union(*reading.names)
+        others = [people for people in reading.names if not people & owners]
+        # A date, a year or a short number may be somebody's id by chance.
+        weak = [id for id, (owner,) in reading.ids.items() if _is_weak(id) and owner not in confirmed]
+        strangers = [n for n in reading.numbers if len(n) in map(len, reading.ids) and not is_date(n)]
+        if others and (confirmed != owners or any(len(people) > 1 for people in others)):
+            return doubt("conflict", reading.people)
+        if reading.partial - owners and not confirmed:
+            return doubt("conflict", reading.people, reading.partial)
+        if weak and (len(owners) > 1 or not self._stands_alone(weak[0], reading)):
+            return doubt("conflict", owners)
+        if strangers:
+            if self.has_roster or len(owners) + len(strangers) > self.group_size:
+                return doubt("several", owners)
+            return Match(
+                frozenset(owners), tuple(Sender("number", n) for n in strangers), is_named_group=True
+            )
+        if others or len(owners) > 1:
+            return self._several(owners.union(*others))
+        (owner,) = owners
+        if not (owner.listed or confirmed) and differ(owner.name, reading.words):
+            return doubt("conflict", owners)
+        return Match(frozenset(owners))
+
+    def _stands_alone(self, id: str, reading: Reading) -> bool:
+        if reading.is_bare_id or len(id) == 4:
+            return reading.is_bare_id
+        return not reading.words and not any(not is_date(number) for number in reading.numbers)
+
+    def _by_unknown_number(self, sender: Sender, reading: Reading, folders: Collection[str]) -> Match:
+        """Beside the name of someone who has another number, it is mistyped, or a namesake's."""
+        numbered = {person for person in reading.people if self._has_number(person)}
+        if any(person.listed for person in numbered):
+            return doubt("unknown_number", reading.people)
+        match = self._by_name(reading.people - numbered, folders)
+        return replace(match, learnt=sender) if match else Match(new=(sender,))
+
+    def _has_number(self, person: Person) -> bool:
+        aliases = self.directory.aliases[person]
+        return bool(aliases["number"] or any(id[-4:].isdigit() for id in aliases["id"]))
+
+    def _several(self, people: set[Person]) -> Match:
+        if len(people) <= self.group_size or any(people <= group for group in self.groups):
+            return Match(frozenset(people), is_named_group=True)
+        return doubt("several", people)
+
+    def _beside_files(self, match: Match, files: list[str]) -> Match:
+        """The names of the files inside may name a partner, or show that the work is somebody else's."""
+        named, others = set[Person](), set[Person]()
+        for reading in map(self.labels.read, files):
+            sure = [people for id, people in reading.ids.items() if not (_is_weak(id) or id.isalpha())]
+            sure += [people for people in reading.names if any(_is_full_name(each.name) for each in people)]
+            named |= set[Person]().union(*sure)
+            for people in sure:
+                # Of someone who is new, the name may be a namesake's.
+                if not people & match.people and not (match.new and people in reading.names):
+                    others |= people
+        if not others or any(others | match.people <= group for group in self.groups):
+            return match
+        if match.new or not match.people <= named:
+            return doubt("conflict", match.people, others)
+        return self._several(others | match.people)
 
 
-def _id_from(author: Author, person: Person | None) -> str:
-    """An LMS's id stays. Otherwise the roster spells the id."""
-    if not person or author.kind in INTERNAL or author.kind == "number":
-        return author.id
-    ids = [id for kind, id in person.ids.items() if kind != "email"]
-    mentioned = [id for id in ids if id.casefold() in (author.longer_ids or [author.id])[0].casefold()]
-    return max(mentioned, key=len) if mentioned else person.ids.get("number") or next(iter(ids), author.id)
+def _is_weak(id: str) -> bool:
+    return is_date(id) or (id.isdigit() and len(id) < 4)
+
+
+def _is_full_name(name: str) -> bool:
+    return " " in name or not name.isascii()

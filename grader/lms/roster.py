@@ -2,12 +2,12 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from grader.classroom.people import differ
 from grader.errors import UsageError
-from grader.lms.people import Person
 from grader.lms.sheets import open_book
 
 # What each kind of column is called, as `plain` spells it. Ids come in the order that they are trusted in.
@@ -23,12 +23,29 @@ _NAMES = {
     "first": r"(first|given)name|名",
     "last": r"(last|family|sur)name|姓氏?",
 }
-_PARTICIPANT = re.compile(
-    r"(?:participante?|参与者|參與者|参加者|teilnehmer/in|deelnemer)\s*(\d+)", re.IGNORECASE
-)
+_DETAILS = {
+    "section": r"(course)?section(name)?|class|(教学|行政)?班[级級别別号]?(名称)?",
+    "group": r"(project)?(group|team)(name|no|number|id)?|小[组組](名称?|编号)?|[组組][号號别別名]|分[组組]",
+}
+_PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d,;]{1,30}?)\s*\d+")
+_PARTICIPANT_WORDS = re.compile(r"participante?|参与者|參與者|参加者|teilnehmer/in|deelnemer", re.IGNORECASE)
+_MAXIMUM = re.compile(r"\d+[.,]\d+")
 _NOT_A_STUDENT = re.compile(
     r"pointspossible|studenttest|teststudent|测试学生|(grand)?totals?|average|mean|[合总][计分]|平均分?|满分"
 )
+
+
+@dataclass
+class Row:
+    """One person in a roster or a gradebook."""
+
+    name: str
+    ids: dict[str, str]
+    """By kind: `canvas`, `moodle`, `number`, `username`, `id` or `email`."""
+    section: str = ""
+    group: str = ""
+    team: str = ""
+    """In a Moodle worksheet, what stands where the team would."""
 
 
 @dataclass
@@ -40,25 +57,21 @@ class Table:
     header: int
     columns: dict[str, int]
     """Where the ids and the names are, by kind."""
-    people: dict[int, Person]
+    people: dict[int, Row]
     """By row."""
+    details: dict[str, int] = field(default_factory=dict)
+    """Where the `section`, the `group` and a Moodle worksheet's `team` and `maximum` are."""
 
     def cell(self, row: int, column: int) -> str:
         return "".join(self.rows[row][column : column + 1]).strip()
 
 
-def read_roster(path: Path) -> list[Person]:
-    """Someone who is listed twice counts once."""
-    people = [
-        person for table in find_tables(path, open_book(path).sheets) for person in table.people.values()
-    ]
-    return list(
-        {next(iter(person.ids.items()), person.name): person for person in reversed(people)}.values()
-    )[::-1]
+def read_tables(path: Path) -> list[Table]:
+    return find_tables(path, open_book(path).sheets)
 
 
 def find_tables(path: Path, sheets: dict[str, list[list[str]]]) -> list[Table]:
-    tables = [table for title, rows in sheets.items() if (table := _table(path, title, rows))]
+    tables = [table for title, rows in sheets.items() if (table := _table(path, title, _from_big5(rows)))]
     if not tables:
         raise UsageError(
             f"{path} has no column of student ids in its first 30 rows. "
@@ -74,6 +87,15 @@ def plain(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
+def _from_big5(rows: list[list[str]]) -> list[list[str]]:
+    """Big5 passes for GB18030, where its commonest characters fall among those for private use."""
+    text = "".join(cell for row in rows for cell in row if not cell.isascii())
+    if 20 * len(re.findall("[\ue000-\uf8ff]|厩腹", text)) > len(re.sub("[ -~]", "", text)):
+        with suppress(UnicodeError):
+            return [[cell.encode("gb18030").decode("cp950") for cell in row] for row in rows]
+    return rows
+
+
 def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
     # Of a title such as "学号: ..." and the header, the header names more columns.
     headers = {row: _columns(rows, row) for row in range(min(len(rows), 30))}
@@ -82,6 +104,7 @@ def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
         return None
     header = max(headers, key=lambda row: len(headers[row]))
     table = Table(title, rows, header, headers[header], {})
+    table.details = _details(table)
     seen: dict[tuple[str, str], int] = {}
     for row in range(header + 1, len(rows)):
         if person := _person(path, table, row):
@@ -95,26 +118,74 @@ def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
     return table
 
 
-def _columns(rows: list[list[str]], row: int) -> dict[str, int]:
-    headings = [_spellings(cell) for cell in rows[row]]
+def _headed(cells: list[str], patterns: dict[str, str]) -> dict[str, int]:
+    headings = [_spellings(cell) for cell in cells]
     columns: dict[str, int] = {}
-    for kind, pattern in (_IDS | _NAMES).items():
+    for kind, pattern in patterns.items():
         for column, spellings in enumerate(headings):
             if column not in columns.values() and any(re.fullmatch(pattern, text) for text in spellings):
                 columns.setdefault(kind, column)
+    return columns
+
+
+def _columns(rows: list[list[str]], row: int) -> dict[str, int]:
+    columns = _headed(rows[row], _IDS | _NAMES)
     words = [plain(cell) for cell in rows[row]]
     if "id" in columns and "student" in words and {"sisuserid", "sisloginid", "section"} & set(words):
         columns = {"canvas": columns.pop("id"), **columns}
-    # Moodle translates its headings, so its ids are known by their form.
-    if not any(_PARTICIPANT.fullmatch(cell.strip()) for cell in rows[row]) and sum(map(bool, rows[row])) > 1:
-        below = next((cells for cells in rows[row + 1 : row + 5] if any(cells)), [])
-        for column, cell in enumerate(below):
-            if _PARTICIPANT.fullmatch(cell.strip()):
-                return {"moodle": column} | {kind: at for kind, at in columns.items() if at != column}
+    if worksheet := _worksheet_columns(rows, row, columns):
+        return worksheet
     # Alone, a column headed "Student" holds the ids. Our own export is headed so too.
     if "student" in words and not columns.keys() - _NAMES.keys():
         columns = {"id": words.index("student")} | ({"name": words.index("name")} if "name" in words else {})
     return columns
+
+
+def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) -> dict[str, int]:
+    """Moodle translates its headings, so its worksheet is known by its shape.
+
+    That is a word and a number, the name, other fields such as the email, the status, the team if there
+    are teams, the grade, and a maximum that is the same for all.
+    """
+    below = [cells for cells in rows[row + 1 : row + 30] if any(cells)]
+    if not below or sum(map(bool, rows[row])) < 2 or any(re.search(r"\d$", cell) for cell in rows[row][:1]):
+        return {}
+    for column, cell in enumerate(below[0]):
+        if not (match := _PARTICIPANT.fullmatch(cell.strip())):
+            continue
+        has_shape = column == 0 and not {"number", "username"} & {k for k, at in headed.items() if at == 0}
+        if _PARTICIPANT_WORDS.fullmatch(match["word"]) or (
+            has_shape
+            and len(match["word"]) > 2
+            and _maximum_column(below)
+            and plain(rows[row][0]) != "student"
+        ):
+            columns = {"moodle": column} | {kind: at for kind, at in headed.items() if at != column}
+            emails = [at for at, text in enumerate(below[0]) if re.fullmatch(r"\S+@\S+", text.strip())]
+            if emails and emails[0] not in columns.values():
+                columns.setdefault("email", emails[0])
+            # Under blind marking the status comes second.
+            if not columns.keys() & _NAMES.keys() and (emails or len({tuple(c[1:2]) for c in below}) > 3):
+                columns["name"] = column + 1
+            return columns
+    return {}
+
+
+def _maximum_column(rows: list[list[str]]) -> int | None:
+    same = [at for at, cell in enumerate(rows[0]) if _MAXIMUM.fullmatch(cell.strip())]
+    same = [at for at in same if at > 2 and all(row[at : at + 1] in ([], [rows[0][at]]) for row in rows)]
+    return same[-1] if same else None
+
+
+def _details(table: Table) -> dict[str, int]:
+    details = _headed(table.rows[table.header], _DETAILS)
+    below = [cells for cells in table.rows[table.header + 1 :] if any(cells)]
+    if "moodle" in table.columns and (maximum := _maximum_column(below)):
+        details["maximum"] = maximum
+        # The column before the grade may also be the status, so it counts only where a folder has its name.
+        if max(table.columns.values()) < maximum - 3:
+            details["team"] = maximum - 2
+    return details
 
 
 def _spellings(heading: str) -> set[str]:
@@ -123,7 +194,7 @@ def _spellings(heading: str) -> set[str]:
     return {plain(text) for text in [heading[:60], re.split("[(（]", heading)[0], *halves]}
 
 
-def _person(path: Path, table: Table, row: int) -> Person | None:
+def _person(path: Path, table: Table, row: int) -> Row | None:
     cells = {kind: " ".join(table.cell(row, column).split()) for kind, column in table.columns.items()}
     if any(_NOT_A_STUDENT.fullmatch(plain(cell)) for cell in [*cells.values(), table.cell(row, 0)]):
         return None
@@ -144,7 +215,8 @@ def _person(path: Path, table: Table, row: int) -> Person | None:
         return None
     if not plain(name) and not any(re.fullmatch(r"[\w.@+-]+", id, re.ASCII) for id in ids.values()):
         return None  # An empty row, or a remark under the list.
-    return Person(name or first, ids)
+    details = {kind: _id(" ".join(table.cell(row, at).split()), kind) for kind, at in table.details.items()}
+    return Row(name or first, ids, *(details.get(kind, "") for kind in ("section", "group", "team")))
 
 
 def _id(cell: str, kind: str) -> str:

@@ -1,41 +1,8 @@
-"""Who handed in what."""
+"""A student's work, as it is read."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path
 
 from grader.texts import Text
-
-
-@dataclass(frozen=True)
-class Submission:
-    """One student's latest attempt, lying in submitted/<student>/<assignment>/."""
-
-    student: str
-    """The LMS's id or the student number. It is safe as a folder's name."""
-    folder: Path | None
-    """None for a student on the roster who handed in nothing."""
-    name: str = ""
-    submitted_at: datetime | None = None
-    """Naive where the download gave a time without a zone."""
-    problem: Text = field(default_factory=dict)
-    """Why the files could not be taken in, if so."""
-
-
-@dataclass(frozen=True)
-class Unmatched:
-    """A file that was given to no student."""
-
-    path: str
-    reason: Text
-
-
-@dataclass(frozen=True)
-class Intake:
-    """The whole class so far, earlier batches included."""
-
-    submissions: list[Submission]
-    unmatched: list[Unmatched]
 
 
 @dataclass(frozen=True)

@@ -4,5 +4,5 @@ from tests.intake.downloads import Desk
 
 
 @pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path)
+def desk(tmp_path, open_folder):
+    return Desk(tmp_path / "desk", open_folder)

@@ -2,9 +2,16 @@
 
 import io
 import zipfile
+from dataclasses import dataclass
+from pathlib import Path
 
-from grader.classroom.folder import ClassFolder
-from grader.lms.intake import read_intake, take_in
+from grader.classroom.history import histories
+from grader.classroom.models import Notice, Person
+from grader.classroom.submitted import notice_changes
+from grader.classroom.unassigned import waiting_files
+from grader.lms.assigning import assign, people_with_ids
+from grader.lms.intake import take_in
+from grader.reading.folders import submitted_files
 
 HANDOUT = ["forest.ipynb", "forest.zh.ipynb", "public_checks.py", "checkkit/runner.py", "data/rows.csv"]
 
@@ -24,9 +31,24 @@ def zipped(files, *, gbk=False):
     return content.getvalue()
 
 
+@dataclass
+class StandIn:
+    """As much of an assignment as intake asks for."""
+
+    name: str
+    root = Path()
+
+    @property
+    def title(self):
+        return {"en": "Random forest", "zh": "随机森林"}
+
+    def handout_files(self):
+        return dict.fromkeys(HANDOUT)
+
+
 class Desk:
-    def __init__(self, root):
-        self.root, self.folder = root, ClassFolder(root / "classroom")
+    def __init__(self, root, folder):
+        self.root, self.folder = root, folder
 
     def file(self, name, content):
         path = self.root / name
@@ -42,34 +64,67 @@ class Desk:
             self.file(f"{name}/{path}", content)
         return self.root / name
 
-    def take(self, *paths, roster=None):
-        self.intake = take_in(
-            paths,
-            assignment="forest",
-            submitted=self.folder.submitted,
-            record=self.folder.intake("forest"),
-            roster=roster and self.file("roster.csv", roster),
-            handout_files=HANDOUT,
-        )
-        assert read_intake(self.folder.intake("forest"), self.folder.submitted, "forest") == self.intake
+    def take(self, *paths, roster=None, times=None, section="", assignment="forest"):
+        self.assignment = StandIn(assignment)
+        sheets = [
+            text and self.file(name, text) for name, text in [("roster.csv", roster), ("times.csv", times)]
+        ]
+        notice_changes(self.folder, assignment)
+        take_in(self.folder, self.assignment, paths, *sheets, section)
         return self.work
 
+    def settings(self, *lines):
+        self.folder.settings.write_text("\n".join(["[forest]", *lines]))
+
+    def assign(self, path, *ids):
+        (file,) = [each for each in waiting_files(self.assignment.name) if each.path.endswith(path)]
+        return assign(file, people_with_ids(ids, self.assignment.name))
+
+    @property
+    def attempts(self):
+        """Those that can count, by student, the oldest first."""
+        return {
+            person.student: [each for each in history.attempts if each.pk not in history.excluded]
+            for history in histories(self.assignment.name)
+            for person in history.members
+            if person.active or history.attempts
+        }
+
     def __getitem__(self, student):
-        return next(each for each in self.intake.submissions if each.student == student)
+        return self.attempts[student][-1]
+
+    def files(self, attempt):
+        root = self.folder.files(attempt.assignment, attempt.digest)
+        return {name: path.read_text("utf-8") for name, path in submitted_files(root).items()}
 
     @property
     def work(self):
-        """Each student's files and their text; None for a missing student."""
+        """The files of each student's latest attempt; None for a missing student."""
+        return {id: self.files(each[-1]) if each else None for id, each in sorted(self.attempts.items())}
+
+    @property
+    def texts(self):
+        """The text of all that each student has handed in."""
         return {
-            each.student: each.folder
-            and {
-                path.relative_to(each.folder).as_posix(): path.read_text("utf-8")
-                for path in each.folder.rglob("*")
-                if path.is_file() and path.name != "timestamp.txt"
-            }
-            for each in self.intake.submissions
+            student: [text for attempt in attempts for text in self.files(attempt).values()]
+            for student, attempts in self.attempts.items()
+            if attempts
         }
 
     @property
-    def unmatched(self):
-        return {each.path: each.reason["en"] for each in self.intake.unmatched}
+    def waiting(self):
+        """Each unassigned file's doubt and likely owners, by its path within the download."""
+        return {
+            each.path.split("/", 1)[-1]: " ".join([each.doubt, *(p.student for p in each.likely_owners)])
+            for each in waiting_files(self.assignment.name)
+        }
+
+    @property
+    def notices(self):
+        return {
+            each.path: each.reason["en"] for each in Notice.objects.filter(assignment=self.assignment.name)
+        }
+
+
+def name_of(student):
+    return Person.objects.get(student=student).name

@@ -7,9 +7,9 @@ from functools import reduce
 
 import pytest
 
-from grader.lms.archives import MB
 from grader.lms.intake import take_in
-from tests.intake.downloads import zipped
+from grader.lms.unpacking import MB
+from tests.intake.downloads import StandIn, zipped
 
 
 def with_index_field(content, offset, form, value):
@@ -64,7 +64,7 @@ def test_a_bad_archive_costs_only_its_student(desk, cause):
 def test_paths_that_leave_the_download_itself(desk):
     work = desk.take(desk.zip({"s1/x.py": "", "s1/../../escaped.py": "", "../s3.py": "", "s2.py": "b"}))
     assert work == {"s1": {}, "s2": {"s2.py": "b"}}
-    assert "leads out" in desk.unmatched["download.zip/../s3.py"]
+    assert "leads out" in desk.notices["download.zip/../s3.py"]
 
 
 def test_links_in_a_folder_are_not_followed(desk):
@@ -78,15 +78,8 @@ def test_links_in_a_folder_are_not_followed(desk):
 def test_a_large_notebook_is_streamed(desk):
     download = desk.zip({"s1.zip": zipped({"forest.ipynb": "0" * 20 * MB}), "s2.py": ""})
     tracemalloc.start()
-    take_in(
-        [download],
-        assignment="forest",
-        submitted=desk.folder.submitted,
-        record=desk.folder.intake("forest"),
-        roster=None,
-        handout_files=[],
-    )
+    take_in(desk.folder, StandIn("forest"), [download])
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (desk.folder.submitted / "s1/forest/forest.ipynb").stat().st_size == 20 * MB
+    assert next(desk.folder.attempts.rglob("forest.ipynb")).stat().st_size == 20 * MB
     assert peak < 8 * MB

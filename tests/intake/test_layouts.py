@@ -1,9 +1,7 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from grader.errors import UsageError
-from tests.intake.downloads import HANDOUT, zipped
+from tests.intake.downloads import HANDOUT, name_of, zipped
 
 
 def test_canvas(desk):
@@ -19,7 +17,8 @@ def test_canvas(desk):
         "102": {"forest.ipynb": "b"},
         "103": {"student02_attempt_2030-01-01-00-00-00_x.ipynb": "c"},
     }
-    assert list(desk.unmatched) == ["download.zip/学生甲_101_5001_forest.ipynb"]
+    assert [(each.serial, each.late) for each in desk.attempts["101"]] == [(5001, False), (5010, True)]
+    assert desk["101"].lms["attachments"] == {"forest.ipynb": "5009", "utils.py": "5010"}
 
 
 @pytest.mark.parametrize("joint", ["/", "_/", "_"])
@@ -31,7 +30,7 @@ def test_moodle(desk, joint):
         f"Student 02_8_assignsubmission_file{joint}report.pdf": "%PDF",
     }
     assert desk.take(desk.zip(download)) == {"7": {"forest.ipynb": "a", "utils.py": "helper"}, "8": {}}
-    assert desk["7"].name == "学生 甲"
+    assert name_of("7") == "学生 甲"
     assert "report.pdf" in desk["8"].problem["en"]
 
 
@@ -48,8 +47,10 @@ def test_blackboard(desk):
         "other_a": {"x.py": "b"},
         "s3": {},
     }
-    assert desk["student_a"].submitted_at == datetime(2030, 3, 2, 10)
-    assert (desk["student_a"].folder / "timestamp.txt").read_text() == "2030-03-02 10:00:00.000000"
+    assert [each.time for each in desk.attempts["student_a"]] == [
+        "2030-03-01T10:00:00",
+        "2030-03-02T10:00:00",
+    ]
     late = desk.take(desk.zip({"HW_1_third_a_attempt_2030-03-05-10-00-00_x.py": "d"}))
     assert late["third_a"] == {"x.py": "d"}
 
@@ -70,10 +71,11 @@ def test_brightspace(desk):
         "502-90 - Student Two - Oct 10, 2030 1222 AM - forest.py": "b",
         "index.html": "",
     }
-    assert desk.take(desk.zip(download)) == {"501": {"forest.ipynb": "second"}, "502": {"forest.py": "b"}}
-    assert desk["501"].submitted_at == datetime(2030, 10, 10, 1, 5)
-    assert desk["502"].submitted_at == datetime(2030, 10, 10, 0, 22)
-    assert len(desk.unmatched) == 2
+    desk.take(desk.zip(download))
+    assert desk.texts == {"501": ["first", "second"], "502": ["b"]}
+    assert [each.time[5:16] for each in desk.attempts["501"]] == ["10-09T23:22", "10-10T01:05", "10-11T01:05"]
+    assert desk["502"].time == "2030-10-10T00:22:00"
+    assert desk["502"].lms["folder"] == "502-90 - Student Two - Oct 10, 2030 1222 AM"
 
 
 def test_chaoxing_from_windows(desk):
@@ -85,8 +87,8 @@ def test_chaoxing_from_windows(desk):
         "20300001": {"随机森林.ipynb": "a"},
         "20300002": {"forest.py": "b"},
     }
-    assert desk["20300001"].name == "学生甲"
-    assert "答题.doc" in "".join(desk.unmatched.values())
+    assert name_of("20300001") == "学生甲"
+    assert "答题.doc" in "".join(desk.notices.values())
 
 
 @pytest.mark.parametrize("container", ["zip", "tree"])
@@ -118,7 +120,7 @@ def test_collected_by_hand(desk, container, files, students):
     work = desk.take(getattr(desk, container)(dict.fromkeys(files.split(), "x")))
     assert set(work) == set(students.split())
     assert all(work.values())
-    assert desk.unmatched == {}
+    assert desk.notices == desk.waiting == {}
 
 
 def test_a_zipped_handout_keeps_only_the_students_files(desk):
@@ -126,7 +128,7 @@ def test_a_zipped_handout_keeps_only_the_students_files(desk):
     expected = {"forest.ipynb": "given", "forest.zh.ipynb": "given", "lib/tree.py": "mine"}
     assert desk.take(desk.zip({"s1.zip": zipped(own), "s2.py": "b"}))["s1"] == expected
     assert desk.take(desk.zip(own, "20300001-学生甲.zip"))["20300001"] == expected
-    assert desk.unmatched == {}
+    assert desk.notices == desk.waiting == {}
 
 
 def test_a_path_may_be_one_students(desk):
@@ -144,13 +146,13 @@ def test_a_path_may_be_one_students(desk):
 
 
 def test_other_files_are_accounted_for(desk):
-    files = ["s1.py", "notes.txt", "20300002_学生乙.pdf", "s3/work.rar", "marks_20300310.xlsx"]
+    files = ["s1.py", "notes.txt", "20300002_学生乙.pdf", "s3/work.docx", "marks_20300310.xlsx"]
     assert desk.take(desk.tree(dict.fromkeys(files, "x"))) == {"s1": {"s1.py": "x"}, "20300002": {}, "s3": {}}
-    assert "work.rar" in desk["s3"].problem["zh"]
-    assert set(desk.unmatched) == {"collected/notes.txt", "collected/marks_20300310.xlsx"}
+    assert "work.docx" in desk["s3"].problem["zh"]
+    assert set(desk.notices) == {"collected/notes.txt", "collected/marks_20300310.xlsx"}
 
 
-@pytest.mark.parametrize("name", ["classroom/submitted", "other/submitted"])
+@pytest.mark.parametrize("name", ["ours", "another"])
 def test_nbgraders_folder(desk, name):
     files = {
         "s1/forest/forest.ipynb": "a",
@@ -160,25 +162,29 @@ def test_nbgraders_folder(desk, name):
         "s3/forest/forest.ipynb": "c",
         "s3/forest/timestamp.txt": "2030-03-01 10:00:00",
         "s4/forest/forest.ipynb": "d",
-        "s4/forest/timestamp.txt": "2030-03-01 10:00:00 CST",
+        "s4/forest/timestamp.txt": "2030-03-01 10:00:00 XYZ",
     }
-    path = desk.tree(files, name)
+    path = desk.tree(files, desk.folder.submitted if name == "ours" else "other/submitted")
     (path.parent / "gradebook.db").touch()
-    work = desk.take() if name.startswith("classroom") else desk.take(path)
+    work = desk.take() if name == "ours" else desk.take(path)
     assert work == {"s1": {"forest.ipynb": "a"}, "s3": {"forest.ipynb": "c"}, "s4": {"forest.ipynb": "d"}}
-    assert desk["s1"].submitted_at == desk["s3"].submitted_at == datetime(2030, 3, 1, 10, tzinfo=UTC)
-    assert desk["s4"].submitted_at is None
-    assert "no late penalty" in desk.unmatched["submitted/s4/forest/timestamp.txt"]
+    assert [desk[id].time for id in ("s1", "s3")] == [
+        "2030-03-01T18:00:00+08:00",
+        "2030-03-01T10:00:00+00:00",
+    ]
+    assert desk["s4"].time is None
+    assert "no late penalty" in desk.notices["submitted/s4/forest/timestamp.txt"]
     assert desk.take(path) == desk.take(path.parent) == work
 
 
 def test_a_students_own_timestamp_is_not_believed(desk):
     own = zipped({"forest/forest.ipynb": "a", "forest/timestamp.txt": "2000-01-01 00:00:00"})
     desk.take(desk.zip({"20300001-学生甲.zip": own}))
-    assert desk["20300001"].submitted_at is None
+    assert desk["20300001"].time is None
 
 
 def test_the_class_folder_is_not_a_student(desk):
+    desk.root = desk.folder.root.parent
     desk.file("s1.py", "a")
     assert desk.take(desk.root) == desk.take(desk.root) == {"s1": {"s1.py": "a"}}
 
@@ -187,7 +193,7 @@ def test_the_class_folder_is_not_a_student(desk):
     ("name", "content", "cause"),
     [
         ("all.zip", b"PK cut short", "cannot be read"),
-        ("all.rar", b"Rar!", "unpack"),
+        ("all.pdf", b"%PDF", "not a notebook"),
         ("all.zip", zipped({}), "no sub"),
     ],
 )

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from grader.errors import UsageError
-from grader.lms.roster import read_roster
+from grader.lms.roster import read_tables
 from grader.reading.decoding import decode
 
 CLEAN = "学号,姓名\n00300001,学生甲\n00300002,学生乙\n"
@@ -12,7 +12,8 @@ PEOPLE = [("00300001", "学生甲"), ("00300002", "学生乙")]
 
 
 def people(path):
-    return [(next(iter(person.ids.values())), person.name) for person in read_roster(path)]
+    rows = [row for table in read_tables(path) for row in table.people.values()]
+    return list({next(iter(row.ids.values())): row.name for row in rows}.items())
 
 
 @pytest.mark.parametrize(
@@ -60,7 +61,7 @@ def test_xlsx_with_a_title_a_number_format_and_a_sheet_for_each_section(tmp_path
 )
 def test_an_unusable_roster_names_the_cause(desk, content, cause):
     with pytest.raises(UsageError, match=cause):
-        read_roster(desk.file("roster.csv", content))
+        read_tables(desk.file("roster.csv", content))
 
 
 @settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -102,6 +102,7 @@ class Migration(migrations.Migration):
                 ("section", models.TextField(default="")),
                 ("is_staff", models.BooleanField(default=False)),
                 ("listed", models.BooleanField(default=False)),
+                ("roster", models.TextField(default="")),
                 ("active", models.BooleanField(default=True)),
                 ("key_hash", models.TextField(null=True, unique=True)),
                 ("language", models.TextField(default="")),
@@ -240,6 +241,33 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Unassigned",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("assignment", models.TextField(db_index=True)),
+                ("path", models.TextField()),
+                ("digest", models.TextField()),
+                ("facts", models.JSONField()),
+                ("doubt", models.TextField()),
+                ("reason", models.JSONField()),
+                (
+                    "attempt",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="classroom.attempt",
+                    ),
+                ),
+                ("likely", models.ManyToManyField(related_name="+", to="classroom.person")),
+            ],
+        ),
+        migrations.CreateModel(
             name="Mark",
             fields=[
                 (
@@ -287,6 +315,33 @@ class Migration(migrations.Migration):
             ],
             options={
                 "indexes": [models.Index(fields=["answer"], name="marks_of_answer")],
+            },
+        ),
+        migrations.CreateModel(
+            name="Enrolment",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("assignment", models.TextField()),
+                ("group", models.TextField(default="")),
+                ("team", models.TextField(default="")),
+                ("scope", models.TextField(default="")),
+                ("time", models.TextField(null=True)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="classroom.person"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("person", "assignment"), name="one_enrolment")
+                ],
             },
         ),
         migrations.CreateModel(

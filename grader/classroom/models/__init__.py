@@ -2,8 +2,9 @@
 
 from .attempts import Attempt, Decision, Notice, StoredResult, SubmittedFolder
 from .marks import Claim, Comment, Mark
-from .people import Alias, Person
+from .people import Alias, Enrolment, Person
 from .state import AssignmentState, ClassState, Revision
+from .unassigned import Unassigned
 
 __all__ = [
     "Alias",
@@ -13,10 +14,12 @@ __all__ = [
     "ClassState",
     "Comment",
     "Decision",
+    "Enrolment",
     "Mark",
     "Notice",
     "Person",
     "Revision",
     "StoredResult",
     "SubmittedFolder",
+    "Unassigned",
 ]

@@ -11,6 +11,8 @@ class Person(models.Model):
     is_staff = models.BooleanField(default=False)
     listed = models.BooleanField(default=False)
     """On a roster, and so expected to hand in every assignment."""
+    roster = models.TextField(default="")
+    """The digest of the last roster that listed them, by which its next version is recognised."""
     active = models.BooleanField(default=True)
     """False for one who has dropped out. Their work is kept, and their key no longer works."""
     merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
@@ -30,3 +32,21 @@ class Alias(models.Model):
     value = models.TextField()
     assignment = models.TextField(default="")
     """Set where the id holds for one assignment only, as Moodle's do."""
+
+
+class Enrolment(models.Model):
+    """What a roster or a sheet of times says of a person for one assignment."""
+
+    person = models.ForeignKey(Person, models.CASCADE, related_name="+")
+    assignment = models.TextField()
+    """Empty for their usual group, which holds wherever `group_size` allows groups."""
+    group = models.TextField(default="")
+    team = models.TextField(default="")
+    """What stands in a Moodle worksheet where the team would. It counts once a folder has that name."""
+    scope = models.TextField(default="")
+    """Tells apart the groups of one name in different rosters or sections."""
+    time = models.TextField(null=True)
+    """When they last handed in."""
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["person", "assignment"], name="one_enrolment"),)

@@ -1,0 +1,191 @@
+"""Rosters add to the class and correct it."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from logging import getLogger
+from pathlib import Path
+
+from django.db import transaction
+
+from grader.classroom.models import Enrolment, Person
+from grader.classroom.people import differ, folded, merge_people
+from grader.files import digest_of
+from grader.lms.directory import INTERNAL, PUBLIC, Directory
+from grader.lms.roster import Row, read_tables
+
+log = getLogger(__name__)
+
+_SHOWN_FIRST = ("number", "id", "username", "canvas", "moodle", "email")
+
+
+@dataclass
+class RowOwner:
+    person: Person | None
+    by_name: bool = False
+    candidates: list[Person] = field(default_factory=list)
+    """Without a person, those whom the row could be."""
+
+
+def people_of_rows(rows: list[Row], assignment: str) -> list[RowOwner]:
+    """Who each row of a gradebook is. Nothing is written."""
+    return owners_of(rows, Directory(assignment))
+
+
+def owners_of(rows: list[Row], directory: Directory) -> list[RowOwner]:
+    """Ids go first, so that someone whom a row proves is not given to another on their name."""
+    by_id = [_with_ids(row, directory) for row in rows]
+    proved = set[Person]().union(*by_id)
+    fitting = [found or _with_name(row, directory) - proved for row, found in zip(rows, by_id, strict=True)]
+    wanted = defaultdict(set)
+    for row, people in zip(rows, fitting, strict=True):
+        for person in people:
+            wanted[person].add(_key(row))
+    owners = []
+    for found, people in zip(by_id, fitting, strict=True):
+        candidates = sorted(people, key=lambda person: person.student)
+        is_sure = len(people) == 1 and len(wanted[candidates[0]]) == 1
+        owners.append(
+            RowOwner(candidates[0], not found) if is_sure else RowOwner(None, not found, candidates)
+        )
+    return owners
+
+
+def _key(row: Row) -> object:
+    return next(iter(row.ids.items()), row.name)
+
+
+def _with_ids(row: Row, directory: Directory) -> set[Person]:
+    found = set()
+    for kind, id in row.ids.items():
+        kinds = [kind] if kind in INTERNAL else [*PUBLIC, "label"]
+        holders = directory.with_id(id, [kind]) or directory.with_id(id, kinds)
+        # Our own export's id, or an LMS's under a plain heading, may be another's number by chance.
+        shown = directory.with_id(id, ["student", "canvas"]) if kind == "id" else set()
+        holders = {each for each in shown if not row.name or directory.is_called(each, row.name)} or holders
+        # Each section's list may number its people from 1.
+        if kind == "moodle" or (kind == "id" and len(id) < 4):
+            holders = {each for each in holders if _could_be(each, row, directory)}
+        found |= holders
+    return found
+
+
+def _could_be(person: Person, row: Row, directory: Directory) -> bool:
+    is_named = not (row.name and directory.aliases[person]["name"]) or directory.is_called(person, row.name)
+    is_elsewhere = row.section and person.section and folded(row.section) != folded(person.section)
+    has_other = any(directory.has_other(person, kind, id) for kind, id in row.ids.items())
+    return is_named and not is_elsewhere and not has_other
+
+
+def _with_name(row: Row, directory: Directory) -> set[Person]:
+    return {person for person in directory.with_name(row.name) if _could_be(person, row, directory)}
+
+
+@transaction.atomic
+def take_in_roster(path: Path, section: str = "") -> list[Person]:
+    """A roster that comes with no assignment."""
+    rows = [row for table in read_tables(path) for row in table.people.values()]
+    people, _ = enrol(rows, Directory(""), section)
+    return list(dict.fromkeys(people))
+
+
+def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Person], list[Person]]:
+    """The person of each row, and those whose earlier work came under another's name."""
+    for row in rows:
+        row.section = row.section or section
+    version = digest_of(ascii(sorted({str(_key(row)) for row in rows} | {section})))
+    before = {person: (person.roster, person.section) for person in directory.people if person.listed}
+    names = {row.name for row in rows}
+    people: dict[object, Person] = {}
+    misnamed = []
+    for row, owner in zip(rows, owners_of(rows, directory), strict=True):
+        person = people.get(_key(row)) or owner.person or _among(row, owner, directory)
+        if not person:
+            ids = [row.ids[each] for each in _SHOWN_FIRST if each in row.ids]
+            person = directory.enter(
+                [*ids, row.name], name=row.name, section=row.section, listed=True, roster=version
+            )
+        elif differ(person.name, row.name) and person.listed:
+            log.warning("The roster changes the name of %s to %s.", person, row.name)
+        elif differ(person.name, row.name) and person.name in names:
+            misnamed.append(person)
+        people[_key(row)] = person
+        _correct(person, row, version, directory)
+    _set_aside(before, set(people.values()))
+    result = [people[_key(row)] for row in rows]
+    _note_groups(rows, result, version, directory.assignment)
+    return result, misnamed
+
+
+def _among(row: Row, owner: RowOwner, directory: Directory) -> Person | None:
+    """A row with the ids of several people proves that they are one, unless rosters listed them apart."""
+    if not owner.candidates:
+        return None
+    person, *others = sorted(owner.candidates, key=lambda each: (not each.listed, each.pk))
+    if owner.by_name or not others:
+        listed = " or ".join(map(str, owner.candidates[:5]))
+        log.warning(
+            "The roster's %s may be %s, and is entered apart. See `grader merge --help`.", row.name, listed
+        )
+        return None
+    if any(each.listed or differ(each.name, row.name) for each in others):
+        log.warning("The roster gives %s ids of several people. Only the first is used.", row.name)
+        row.ids = dict(list(row.ids.items())[:1])
+        return min(_with_ids(row, directory), key=lambda each: each.pk, default=None)
+    for other in others:
+        merge_people(other, person)
+    return person
+
+
+def _correct(person: Person, row: Row, version: str, directory: Directory) -> None:
+    # An LMS may spell a name in other letters than the registrar does, and files come under both.
+    if person.name and row.name and person.name != row.name and not differ(person.name, row.name):
+        directory.learn(person, "name", row.name)
+        row = Row(person.name if person.listed else row.name, row.ids, row.section)
+    facts = {"name": row.name or person.name, "section": row.section or person.section}
+    facts |= {"listed": True, "active": True, "roster": version}
+    if any(getattr(person, fact) != value for fact, value in facts.items()):
+        vars(person).update(facts)
+        person.save(update_fields=list(facts))
+    for kind, id in row.ids.items():
+        directory.learn(person, kind, id)
+
+
+def _set_aside(before: dict[Person, tuple[str, str]], present: set[Person]) -> None:
+    """Someone has dropped out if the new roster is plainly their list again, without them."""
+    lists = defaultdict(set)
+    for person, place in before.items():
+        if person.active and person.roster:
+            lists[place].add(person)
+    for members in lists.values():
+        gone, kept = members - present, members & present
+        if gone and len(gone) <= min(len(kept), max(2, len(members) // 3)):
+            for person in gone:
+                person.active, person.key_hash = False, None
+                person.save(update_fields=["active", "key_hash"])
+            log.warning("No longer on the roster, and set aside: %s.", ", ".join(sorted(map(str, gone))))
+
+
+def _note_groups(rows: list[Row], people: list[Person], version: str, assignment: str) -> None:
+    sections = Counter(group for group, _ in {(row.group, row.section) for row in rows if row.group})
+    is_by_section = 2 * sum(count > 1 for count in sections.values()) >= len(sections)
+    is_worksheet = any("moodle" in row.ids for row in rows)
+    groups = {
+        person: {"group": row.group, "scope": version + (row.section if is_by_section else "")}
+        for row, person in zip(rows, people, strict=True)
+    }
+    if is_worksheet and assignment:
+        for row, person in zip(rows, people, strict=True):
+            groups[person] |= {"team": row.group or row.team, "scope": version}
+        note_enrolments(assignment, groups)
+    elif sections:
+        note_enrolments(assignment, groups)
+        note_enrolments("", groups)
+
+
+def note_enrolments(assignment: str, facts: dict[Person, dict[str, str]]) -> None:
+    rows = {row.person_id: row for row in Enrolment.objects.filter(assignment=assignment)}
+    for person, values in facts.items():
+        row = rows.get(person.pk) or Enrolment(person=person, assignment=assignment)
+        if any(getattr(row, fact) != value for fact, value in values.items()):
+            vars(row).update(values)
+            row.save()
