@@ -19,6 +19,12 @@ STATEMENT_SECONDS = 5
 """For one top-level statement. An assignment's larger `cpu_seconds` raises it, and LOADING_SECONDS too."""
 LOADING_SECONDS = 20
 """For all top-level statements. After it, only those that the graded names need are run."""
+NEEDED_STATEMENT_SECONDS = 60
+"""For a statement that an answer may rely on, such as the search for one of its parameters."""
+NEEDED_LOADING_SECONDS = 120
+"""For all of those. After it they get STATEMENT_SECONDS each, and after twice as long loading is given up."""
+STAND_IN_CALLS = 100_000
+"""Of the reference's functions, in one check."""
 WALL_FACTOR = 30
 """Wall time is only a backstop: this many times the CPU limit."""
 ORPHAN_CPU_SECONDS = 1800

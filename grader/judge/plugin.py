@@ -19,8 +19,11 @@ from grader.errors import AuthoringError, GraderError
 from grader.judge import seeds
 from grader.judge.job import Job, Verdict
 from grader.judge.session import Session
+from grader.judge.stand_in import Use
+from grader.judge.tries import Tries
 from grader.judge.wording import Failure, Wording
-from grader.results import CheckResult, LevelResult
+from grader.results import CheckResult
+from grader.sandbox.client import Stopped
 
 _OWN_CPU_SECONDS = 60
 
@@ -43,7 +46,7 @@ class Judge:
 
     @pytest.fixture
     def student(self, request: pytest.FixtureRequest) -> Student:
-        self._connection = self._session.connect(self._level, request.node.name)
+        self._connection = self._session.connect(self._level, request.node.name, self._use)
         return Student(self._connection)
 
     @pytest.fixture
@@ -82,18 +85,10 @@ class Judge:
 
     def _grade(self, job: Job) -> Verdict:
         self._job, self._session = job, self._new_session(job)
-        start, levels = time.process_time(), list[LevelResult]()
+        self._wording = Wording(self._assignment, job.file, self._session.loading)
+        start = time.process_time()
         try:
-            for level in self._assignment.levels:
-                self._level = level
-                checks = []
-                for check in filter(self._is_wanted, level.checks):
-                    if not self._session.gave_up:
-                        checks.append(self._run(check))
-                if checks:
-                    levels.append(self._conclude(level, checks, levels))
-                    if job.only and levels[-1].status != "passed":
-                        break
+            levels = Tries(self._assignment, job, self._session, self._run, self._is_safe).make(self._wording)
         except Exception:
             return Verdict(error=traceback.format_exc())
         finally:
@@ -101,24 +96,13 @@ class Judge:
         cpu_seconds = time.process_time() - start + self._session.cpu_seconds
         return Verdict(levels, self._wording.notes(), cpu_seconds=cpu_seconds, gave_up=self._session.gave_up)
 
-    def _is_wanted(self, check: Check) -> bool:
-        job = self._job
-        if (job.only and check.id not in job.only) or (job.levels and check.level not in job.levels):
-            return False
-        fixtures = getattr(self._items[check.id][0], "fixturenames", ())
-        return not job.practice or check.public or "rng" in fixtures or "seed" in fixtures
+    def _is_safe(self, check: Check) -> bool:
+        if not self._job.practice or check.public:
+            return True
+        return not {"rng", "seed"}.isdisjoint(getattr(self._items[check.id][0], "fixturenames", ()))
 
-    @property
-    def _wording(self) -> Wording:
-        return Wording(self._assignment, self._job.file, self._session.loading)
-
-    def _conclude(self, level: Level, checks: list[CheckResult], earlier: list[LevelResult]) -> LevelResult:
-        result = LevelResult(level.id, level.title, checks)
-        if result.status not in ("passed", "not_attempted"):
-            result.advice = self._wording.advice(level, earlier)
-        return result
-
-    def _run(self, check: Check) -> CheckResult:
+    def _run(self, level: Level, check: Check, use: Use | None) -> tuple[Failure | None, CheckResult]:
+        self._level, self._use = level, use
         passed = CheckResult(check.id, check.title, check.public, check.points, "passed")
         for item in self._items[check.id]:
             self._raised = self._connection = None
@@ -126,15 +110,19 @@ class Judge:
                 # Which check comes next is not known in advance, so what it does not share goes only now.
                 item.session._setupstate.teardown_exact(item)
                 runtestprotocol(item, log=False, nextitem=item.parent)  # type: ignore[arg-type]
+            try:
+                self._session.end_test()
+            except Stopped as stop:
+                self._raised = stop
             if isinstance(self._raised, pytest.fail.Exception):
                 self._raised = AssertionError(self._raised.msg)
             if isinstance(self._raised, Failure):
-                return self._wording.failed(passed, self._raised, self._connection)
+                return self._raised, self._wording.failed(passed, self._raised, self._connection)
             if isinstance(self._raised, GraderError):  # the engine's own, and no fault of the check
                 raise self._raised
             if self._raised:
                 raise self._locate(self._raised, check.path, check.line) from self._raised
-        return passed
+        return None, passed
 
     def _locate(self, error: BaseException, path: Path, line: int | None = None) -> AuthoringError:
         """The last place in the course's own files that an error passed through."""

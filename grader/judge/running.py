@@ -14,7 +14,7 @@ from grader.texts import number
 
 
 def run_cells(assignment: Assignment, setup: Setup, launcher: Launcher, job: RunJob) -> Verdict:
-    session = Session(assignment, setup, launcher, job)
+    session = Session(assignment, setup, launcher, launcher, job)
     try:
         runs = _run(session, job)
     except Exception:

@@ -56,7 +56,7 @@ def main() -> None:
             verdict = grade(job) if isinstance(job, Job) else run_cells(assignment, setup, free_launcher, job)
             framing.send(verdicts, pickle.dumps(verdict))
 
-    judge = Judge(assignment, lambda job: Session(assignment, setup, launcher, job), serve)
+    judge = Judge(assignment, lambda job: Session(assignment, setup, launcher, free_launcher, job), serve)
     status = _run_pytest(assignment, judge)
     with suppress(OSError):
         framing.send(

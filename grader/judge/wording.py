@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from dataclasses import replace
+from functools import reduce
 
 from grader import limits
-from grader.checkkit.explanations import explain
+from grader.checkkit.explanations import explain, failing_call
 from grader.checkkit.student import Connection, StudentError
 from grader.course.model import Assignment, Level
-from grader.judge.session import Loading
-from grader.results import CheckResult, LevelResult, Outcome, Place
+from grader.judge.loading import Loading
+from grader.results import CheckResult, Outcome, Place
 from grader.sandbox.client import Stopped
 from grader.texts import Text, catalogue, fill, say
 
@@ -25,45 +26,52 @@ class Wording:
         self._assignment, self._file, self._loading = assignment, file, loading
 
     def failed(self, check: CheckResult, failure: Failure, connection: Connection | None) -> CheckResult:
-        called = connection.last_name if connection else ""
-        call = connection.describe_last_call() if connection else ""
+        connection = connection or Connection(lambda *_: None, (), ())
+        called, call = failing_call(failure, connection)
+        source = call.source() if call else ""
         if not isinstance(failure, AssertionError):
             check = replace(check, place=self._locate(failure))
         if isinstance(failure, Stopped):
-            message = say(
-                "judge.stopped", called=called, place=self._place(failure), cause=self._cause(failure)
-            )
-            outcome: Outcome = "timeout" if failure.cause == "timeout" else "crashed"
-            return replace(check, outcome=outcome, mistake=failure.cause, message=message, call=call)
+            cause = self._cause(failure)
+            message = say("judge.stopped", called=called, place=self._place(failure), cause=cause)
+            mistake = _mistake(failure)
+            outcome: Outcome = "timeout" if mistake == "timeout" else "crashed"
+            return replace(check, outcome=outcome, mistake=mistake, message=message, call=source)
+        name = called.split(".")[0]
+        if getattr(failure, "cause", "") == "forbidden" and name in self._loading.report.borrowed:
+            message = say("judge.borrowed", name=name, library=getattr(failure, "name", ""))
+            return replace(check, outcome="not_attempted", mistake="undefined", message=message)
         if isinstance(failure, StudentError) and (spoiled := self._spoiled(failure)):
             name, problem = spoiled
             message = say("judge.spoiled", name=name, place=self._place(problem), cause=self._cause(problem))
             return replace(
-                check, outcome="failed", mistake=problem.cause, message=message, place=self._locate(problem)
+                check,
+                outcome="failed",
+                mistake=_mistake(problem),
+                message=message,
+                place=self._locate(problem),
             )
-        found = explain(failure, called)
-        template = self._assignment.mistakes.get(found.key) or catalogue("checks")[found.key]
+        found = explain(failure, connection)
+        template = self._assignment.mistakes.get(found.key) or catalogue("checks")[found.template]
         place = self._place(failure) if isinstance(failure, StudentError) else ""
         check = replace(check, mistake=found.key, message=fill(template, **{"place": place} | found.values))
         if found.not_attempted:
             return replace(check, outcome="not_attempted")
-        return replace(check, outcome="failed", call=call, expected=found.expected, actual=found.actual)
+        if call and not source and found.key == "exception" and (inputs := call.outline()):
+            check.message = say("judge.with_inputs", message=check.message, inputs=inputs)
+        return replace(check, outcome="failed", call=source, expected=found.expected, actual=found.actual)
 
     def stopped_cell(self, stop: Stopped) -> Text:
         return say("judge.stopped_cell", place=self._place(stop), cause=self._cause(stop))
 
-    def advice(self, level: Level, earlier: list[LevelResult]) -> list[Text]:
-        """Point at the earlier levels that failed and whose code this one uses."""
-        used = {name for own in level.names for name in [own, *self._loading.uses.get(own, [])]}
-        names = {other.id: other.names for other in self._assignment.levels}
-        advice, named = [], set[str]()
-        for other in earlier:
-            if other.status != "passed" and (shared := used & set(names[other.id]) - named):
-                advice.append(
-                    say("judge.builds_on", level=other.title, id=other.id, names=", ".join(sorted(shared)))
-                )
-                named |= shared
-        return advice
+    def stood_in(self, names: list[str]) -> Text:
+        return say("judge.stood_in", names=", ".join(names))
+
+    def builds_on(self, level: Level, failed: list[Level]) -> list[Text]:
+        """One line on the earlier levels that failed and whose code this one uses."""
+        used = {*level.names, *self._loading.report.uses.get(level.id, ())}
+        titles = [say("judge.quoted", title=other.title) for other in failed if used & set(other.names)]
+        return [say("judge.builds_on", levels=_listed(titles))] if titles else []
 
     def notes(self) -> list[Text]:
         problems = [problem for problem in self._loading.problems if not self._is_expected(problem)]
@@ -85,7 +93,7 @@ class Wording:
     def _spoiled(self, error: StudentError) -> tuple[str, StudentError | Stopped] | None:
         """The missing name behind an error, and the skipped statement that would have defined it."""
         name = error.name.split(".")[0]
-        missing = error.kind == "NameError" or name in self._loading.unwritten
+        missing = error.kind == "NameError" or name in self._loading.report.unwritten
         problem = self._loading.undefined_by.get(name)
         if missing and problem and problem.cause not in ("not_attempted", "unfinished"):
             return name, problem
@@ -117,3 +125,11 @@ class Wording:
             if unicodedata.east_asian_width(character) in "FWA":
                 return say("judge.full_width", character=character, point=point)
         return say("judge.syntax", detail=problem.detail)
+
+
+def _mistake(problem: StudentError | Stopped) -> str:
+    return "timeout" if problem.cause == "slow_statement" else problem.cause
+
+
+def _listed(items: list[Text]) -> Text:
+    return reduce(lambda first, second: say("judge.listed", first=first, second=second), items)

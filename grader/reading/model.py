@@ -4,6 +4,9 @@ from dataclasses import dataclass, field
 
 from grader.texts import Text
 
+CELL_BREAK = "\n\n# %% next cell\n"
+"""Between the cells of a notebook that serves as a helper."""
+
 
 @dataclass(frozen=True)
 class Cell:

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from grader.reading.definitions import definitions_in
+from grader.reading.definitions import code_in_text, definitions_in
 from grader.reading.documents import MAX_CODE_MB, MAX_FILE_MB, Document, read_document
 from grader.reading.folders import as_text, by_relative_path, submitted_files
-from grader.reading.model import Unreadable, Work
+from grader.reading.model import CELL_BREAK, Unreadable, Work
 from grader.reading.written import Landmarks, essence, find_written
 from grader.texts import Text, say
 
@@ -20,6 +20,8 @@ _RENAMED_OR_EXPORTED = re.compile(
     r".*\.(?:ipynb|py)\b.*|.*\.(?:txt|json|pdf|html?|docx?|rtf|zip|rar|7z)|[^.]*", re.IGNORECASE
 )
 _FROM_IMPORT = re.compile(r"^[ \t]*from +([\w.]+) +import *(\([^()]*\)|.*)", re.MULTILINE)
+_RUN = re.compile(r"""^[ \t]*%?run +(?:-\w+ +)*(["']?)(.+?)\1[ \t]*$""", re.MULTILINE)
+_LOADING_LINE = re.compile(r"^[ \t]*(?:import|from|%?run|get_ipython)\b.*", re.MULTILINE)
 _CODE_LINE = re.compile(r"^[ \t]*[^\s#]", re.MULTILINE)
 _CHINESE = re.compile("[\u4e00-\u9fff]")
 
@@ -152,10 +154,10 @@ def _candidate(document: Document, expected: Expected) -> _Candidate:
     # One key press turns a cell into markdown, so a name's only answer counts whatever its cell's kind.
     wanted = set(expected.names) - {name for name, effort, _ in definitions if effort}
     for index, cell in enumerate(cells):
-        if cell.kind != "code" and cell.source.lstrip().startswith(("def ", "class ", "import ", "from ")):
-            found = _definitions(cell.source, expected)
+        if cell.kind != "code" and wanted and (code := code_in_text(cell.source)):
+            found = _definitions(code, expected)
             if names := [name for name, effort, _ in found if effort and name in wanted]:
-                cells[index] = replace(cell, kind="code")
+                cells[index] = replace(cell, kind="code", source=code)
                 definitions += found
                 notes.append(say("reading.not_a_code_cell", cell=cell.number, name=names[0]))
     document = replace(document, cells=cells)
@@ -217,13 +219,19 @@ def _imported(candidate: _Candidate, everyone: dict[str, _Candidate], expected: 
     """The graded names that a file takes from the student's modules, each with its module's file."""
     imported: dict[str, str] = {}
     home = posixpath.dirname(candidate.document.file)
-    for module, names in _FROM_IMPORT.findall(candidate.document.code):
-        file = posixpath.join(home, module.lstrip(".").replace(".", "/") + ".py")
-        if file in everyone:
-            imported |= {
-                name: file for name in _begun(everyone[file], expected) if "*" in names or name in names
-            }
+    code = candidate.document.code
+    sources = [(_module_path(module), names) for module, names in _FROM_IMPORT.findall(code)]
+    for path, names in sources + [(path, "*") for _, path in _RUN.findall(code)]:
+        for file in (posixpath.normpath(posixpath.join(home, path + end)) for end in ("", *_SOURCES)):
+            if file in everyone and everyone[file] is not candidate:
+                begun = _begun(everyone[file], expected)
+                imported |= {name: file for name in begun if "*" in names or name in names}
     return imported
+
+
+def _module_path(module: str) -> str:
+    """The package `ipynb` imports notebooks under a prefix."""
+    return re.sub(r"^ipynb\.fs\.\w+|^\.+", "", module).lstrip(".").replace(".", "/")
 
 
 def _rank(candidate: _Candidate, imported: dict[str, str], expected: Expected) -> tuple[int, ...]:
@@ -247,14 +255,23 @@ def _rank(candidate: _Candidate, imported: dict[str, str], expected: Expected) -
 def _helpers(main: Document, candidates: list[_Candidate], notes: list[Text]) -> dict[str, str]:
     home = main.file[: main.file.rfind("/") + 1]
     helpers, room = {}, MAX_CODE_MB * 1e6
-    for document in (candidate.document for candidate in candidates):
-        if document is main or not document.file.endswith(".py") or not document.file.startswith(home):
+    documents = [candidate.document for candidate in candidates]
+    notebooks = [each for each in documents if each is not main and each.file.endswith(".ipynb")]
+    loading = (
+        "\n".join(_LOADING_LINE.findall("\n".join(each.code for each in documents))) if notebooks else ""
+    )
+    for document in documents:
+        is_used = document in notebooks and Path(document.file).stem in loading
+        if document is main or not document.file.startswith(home):
+            continue
+        if not (is_used or document.file.endswith(".py")):
             continue
         if len(document.code) > room:
             notes.append(say("reading.helper_too_large", file=document.file, limit=MAX_CODE_MB))
             continue
         room -= len(document.code)
-        helpers[document.file.removeprefix(home)] = document.code
+        cells = [cell.source for cell in document.cells if cell.kind == "code"]
+        helpers[document.file.removeprefix(home)] = CELL_BREAK.join(cells)
     return helpers
 
 

@@ -1,110 +1,149 @@
-"""Which of a student's statements run, and which definition of each graded name counts."""
-
-import __future__
+"""Loading a student's code: running its statements in order, and reporting what became of them."""
 
 import ast
 import builtins
-import sys
+import os
 from collections.abc import Callable, Iterable
-from importlib.machinery import FileFinder, SourceFileLoader
+from contextlib import suppress
 from pathlib import Path
 from types import FrameType, ModuleType
-from typing import Any, NamedTuple
+from typing import Any
 
 from grader.checkkit.runner import describe
-from grader.runtime.inputs import SETUP_FILE, Code, Setup
-from grader.runtime.shell import Shell
-from grader.runtime.shims import tidy_up
-from grader.runtime.statements import Statement, is_unwritten, statements_of, unwritten_parts
-
-_STUB, _LIBRARY, _OWN = range(3)
-_LAZY_ANNOTATIONS = __future__.annotations.compiler_flag  # one that names a missing import costs nothing
-
-
-class Step(NamedTuple):
-    cell: int
-    statement: Statement
-    from_handout: bool
+from grader.runtime.answers import Answer, Rank
+from grader.runtime.dependencies import DECLARATIONS, Dependencies, Step
+from grader.runtime.inputs import (
+    MOST_CHECKPOINTS,
+    MOST_PROBLEMS,
+    SETUP_FILE,
+    Announcement,
+    Code,
+    Setup,
+    cell_file,
+)
+from grader.runtime.names import ANY_NAME
+from grader.runtime.statements import Statement, statements_of, unwritten_parts
+from grader.runtime.tolerant_shell import FLAGS, TolerantShell
 
 
 class Program:
     """Made once from the handout; each sandbox then loads one student's code into its own copy."""
 
-    def __init__(self, setup: Setup, shell: Shell) -> None:
-        self.names, self.lesson_cells = setup.names, set(setup.lesson_cells)
-        self.handout = {found.text for cell in setup.lesson_cells for found in statements_of(cell)}
+    def __init__(self, setup: Setup, shell: TolerantShell, is_students: Callable[[FrameType], bool]) -> None:
+        self._setup, self._shell, self._is_students = setup, shell, is_students
+        self._given_cells = {*setup.lesson_cells, *setup.stubs}
+        lesson = [found for cell in setup.lesson_cells for found in statements_of(cell)]
         stubs = [found for cell in setup.stubs for found in statements_of(cell)]
-        self.stub_parts = {name: unwritten_parts(stub.node) for stub in stubs for name in stub.binds}
-        self.module = shell.user_module
-        self.namespace = vars(self.module)
-        self.scratch = Path()
-        self.problems: list[dict[str, Any]] = []
-        shell.builtin_trap.activate()
-        exec(compile(setup.prelude, SETUP_FILE, "exec", _LAZY_ANNOTATIONS), self.namespace)
+        self._lesson_names = {found.text: found.names for found in lesson}
+        self._stub_parts = {name: unwritten_parts(stub.node) for stub in stubs for name in stub.names.binds}
+        self.namespace: dict[str, Any] = shell.user_ns
+        self.answers = {name: Answer() for name in setup.names}
+        self.steps: list[Step] = []
+        self._problems: list[dict[str, Any]] = []
+        self._tools: dict[str, Any] = {}
+        self._effects: dict[int, set[str]] = {}
+        """For each step that ran, the names that it changed. ANY_NAME if it may have changed anything."""
+        shell.on_error = self._note
+        shell.builtin_trap.__enter__()
+        exec(compile(setup.prelude, SETUP_FILE, "exec", FLAGS), self.namespace)
 
-    def is_students(self, frame: FrameType) -> bool:
-        return frame.f_code.co_filename.startswith(("<cell ", str(self.scratch)))
-
-    def load(
-        self, code: Code, skipped: list[int], needed_only: bool, announce: Callable[[int, int, int], None]
-    ) -> dict[str, Any]:
-        """Run the code, announcing each step's number, cell and line, and report what went wrong."""
-        self.scratch, sys.modules["__main__"] = Path.cwd(), self.module
-        sys.path_hooks.insert(0, self._finder_for)
-        steps = []
+    def read(self, code: Code, scratch: Path, may_run: Callable[[Announcement], bool]) -> None:
+        """The judge is asked before each cell is parsed and each statement is run."""
+        self._scratch, self._may_run, self._sources = scratch, may_run, dict(code.cells)
+        self._shell.import_own_files(scratch)
         for cell, source in code.cells:
-            if -cell - 1 not in skipped:
-                if source not in self.lesson_cells:
-                    announce(-cell - 1, cell, 1)
-                steps += [Step(cell, found, found.text in self.handout) for found in statements_of(source)]
-        chosen: dict[str, tuple[int, Any]] = {}
-        tools: dict[str, Any] = {}
-        needed = _reach(steps, [*self.names, "*"])
-        for number in self._steps_to_run(steps, needed if needed_only else None):
-            step = steps[number]
-            stub = self._is_stub(step.statement)
-            if number in skipped or (
-                stub and all(chosen.get(n, (_STUB,))[0] == _OWN for n in step.statement.binds)
-            ):
-                continue
-            announce(number, step.cell, step.statement.line)
-            self._run(step.statement, f"<cell {step.cell}>", self.namespace)
-            for name in self.names:
-                self._consider(name, chosen, stub)
-            if needed & step.statement.binds:
-                tools |= self._tools_among(step.statement.reads)
+            if source in self._given_cells or may_run(Announcement(cell, -1, 1, True, [])):
+                self._shell.remember(cell_file(cell), source)
+                found = statements_of(source)
+                self.steps += [Step(cell, each, each.text in self._lesson_names) for each in found]
+        self._first_of_cell = {step.cell: n for n, step in reversed(list(enumerate(self.steps)))}
+        self._dependencies = Dependencies(self.steps)
+        self._needed = self._dependencies.needed_by(self.answers)
+        self._waiting = sorted(self._dependencies.to_run(), reverse=True)
+
+    def run(self, until: int | None) -> None:
+        """Go on to just before the step `until`, or to the end."""
+        while self._waiting and (until is None or self._waiting[-1] < until):
+            self._take(self._waiting.pop())
         # A later `max = 0.9` or `tree = ...` must not take away what an answer was written with.
-        self.namespace.update({name: tools[name] for name in tools.keys() - self._tools_among(tools).keys()})
-        self.namespace.update({name: value for name, (_, value) in chosen.items()})
-        tidy_up(self.scratch)
+        lost = self._tools.keys() - self._tools_among(self._tools).keys()
+        self.namespace.update({name: self._tools[name] for name in lost})
+        self.namespace.update({name: a.value for name, a in self.answers.items() if a.value is not None})
+        if until is None:
+            os.chdir(self._scratch)
+
+    def report(self) -> dict[str, Any]:
+        reached = {level: self._dependencies.reach(names) for level, names in self._setup.levels.items()}
+        graded = self.answers.keys()
         return {
-            "problems": self.problems[:100],
-            "skipped": [sorted(steps[n].statement.binds) if 0 <= n < len(steps) else [] for n in skipped],
-            "unwritten": [name for name in self.names if chosen.get(name, (_STUB,))[0] != _OWN],
-            "uses": {name: sorted(_reach(steps, [name]) & set(self.names)) for name in self.names},
+            "problems": self._problems[:MOST_PROBLEMS],
+            "unwritten": [name for name in graded if self.answers[name].rank != Rank.OWN],
+            "borrowed": [name for name in graded if self.answers[name].rank == Rank.LIBRARY],
+            # What the student's other files use is not known.
+            "uses": {
+                level: [name for name in graded if name in names or self._shell.ran_files]
+                for level, names in reached.items()
+            },
+            "checkpoints": {level: self._checkpoints(level, names) for level, names in reached.items()},
         }
 
-    def _steps_to_run(self, steps: list[Step], needed: set[str] | None) -> list[int]:
-        """The student's own statements, and those of the lesson that they take a name from."""
-        pending = [
-            number
-            for number, (_, found, from_handout) in enumerate(steps)
-            if not from_handout and (needed is None or needed & (found.binds | found.changes))
-        ]
-        binders: dict[str, list[int]] = {}
-        for number, step in enumerate(steps):
-            for name in step.statement.binds:
-                binders.setdefault(name, []).append(number)
-        chosen = set(pending)
-        while pending:
-            number = pending.pop()
-            for name in steps[number].statement.reads & binders.keys():
-                earlier = [binder for binder in binders[name] if binder < number]
-                source = earlier[-1] if earlier else min(binders[name], key=lambda n: steps[n].from_handout)
-                if source not in chosen:
-                    chosen.add(source)
-                    pending.append(source)
-        return sorted(chosen)
+    def _take(self, position: int) -> None:
+        cell, statement, _ = self.steps[position]
+        binds, stub = statement.names.binds, self._is_stub(statement)
+        if stub and all(self.answers[name].rank == Rank.OWN for name in binds & self.answers.keys()):
+            return
+        index, needed = position - self._first_of_cell[cell], position in self._needed
+        if not self._may_run(Announcement(cell, index, statement.line, needed, sorted(binds)[:100])):
+            return
+        before = {name: self.namespace.get(name) for name in binds}
+        self._shell.run_statement(self._with_automagic(statement, cell), cell_file(cell), self.namespace)
+        if isinstance(statement.node, DECLARATIONS) and ANY_NAME not in binds:
+            self._effects[position] = {name for name in binds if self.namespace.get(name) is not before[name]}
+        elif statement.node:
+            self._effects[position] = {ANY_NAME}
+            self._stay_in_folder()
+        for name, answer in self.answers.items():
+            answer.consider(self.namespace.get(name), position, stub, self._scratch)
+        if needed:
+            self._tools |= self._tools_among(statement.names.reads)
+
+    def _with_automagic(self, statement: Statement, cell: int) -> Statement:
+        """A cell such as `ls` is Python, and yet a magic unless there is a variable of that name."""
+        source = self._sources[cell].strip()
+        if isinstance(statement.node, ast.Expr) and "\n" not in source and not source.startswith("%"):
+            with suppress(Exception):
+                if (python := self._shell.transform_cell(source).strip()) != source:
+                    [magic] = statements_of("\n" * (statement.line - 1) + python)
+                    return magic
+        return statement
+
+    def _stay_in_folder(self) -> None:
+        """Nothing can be read or written outside it."""
+        with suppress(OSError):
+            if Path.cwd().is_relative_to(self._scratch):
+                return
+        os.chdir(self._scratch)
+
+    def _checkpoints(self, level: str, reached: set[str]) -> list[int]:
+        """Where the student saw this level's answer at work, if what ran afterwards may have spoiled it.
+
+        That is at each of its self-checks below its last definition, or else straight after the definition.
+        """
+        if any(self.answers[name].rank != Rank.OWN for name in self._setup.levels[level]):
+            return []
+        defined = max((self.answers[name].position for name in reached & self.answers.keys()), default=-1)
+        threats = (n for n, names in self._effects.items() if ANY_NAME in names or names & reached)
+        last_threat = max(threats, default=-1)
+        if last_threat <= defined:
+            return []
+        later = range(defined + 1, len(self.steps))
+        points = [n for n in later if self.steps[n].statement.text.replace("'", '"') == f'check("{level}")']
+        if not points:
+            cell_end = next(
+                (n for n in later if self.steps[n].cell != self.steps[defined].cell), len(self.steps)
+            )
+            points = sorted({defined + 1, cell_end})
+        return [point for point in points if point <= last_threat][:MOST_CHECKPOINTS]
 
     def _tools_among(self, names: Iterable[str]) -> dict[str, Any]:
         """Those that now stand for a function, a class or a module, as opposed to data."""
@@ -114,65 +153,16 @@ class Program:
         }
 
     def _is_stub(self, statement: Statement) -> bool:
-        parts = self.stub_parts.get(getattr(statement.node, "name", ""))
+        parts = self._stub_parts.get(getattr(statement.node, "name", ""))
         return bool(parts and parts <= unwritten_parts(statement.node))
 
-    def _run(self, statement: Statement, file: str, namespace: dict[str, Any]) -> None:
-        node = statement.node
-        where = {"file": file, "line": statement.line, "binds": sorted(statement.binds)}
-        if isinstance(node, ast.ClassDef):  # a method that was pasted above its own stub
-            unwritten = unwritten_parts(node)
-            node.body = [
-                part for part in node.body if not is_unwritten(part) or getattr(part, "name", "") in unwritten
-            ]
-        try:
-            if node is None:
-                raise statement.error or SyntaxError
-            exec(compile(ast.Module([node], []), file, "exec", _LAZY_ANNOTATIONS), namespace)
-        except MemoryError:
-            raise
-        except SyntaxError as error:
-            if node is not None and error.filename and error.filename.startswith((file, str(self.scratch))):
-                where |= {"file": error.filename, "line": error.lineno or 1}
-            self.problems.append(
-                where | {"kind": "SyntaxError", "detail": str(error.msg)[:300], "cause": "syntax"}
-            )
-        except BaseException as error:
-            self.problems.append(describe(error, self.is_students) | where)
-
-    def _finder_for(self, folder: str) -> FileFinder:
-        """The student's own modules are run a statement at a time too, since they also hold scratch work."""
-        if not folder.startswith(str(self.scratch)):
-            raise ImportError
-        run = self._run
-
-        class Loader(SourceFileLoader):
-            def exec_module(self, module: ModuleType) -> None:
-                for statement in statements_of(Path(self.path).read_text("utf-8")):
-                    run(statement, self.path, vars(module))
-
-        return FileFinder(folder, (Loader, [".py"]))
-
-    def _consider(self, name: str, chosen: dict[str, tuple[int, Any]], stub: bool) -> None:
-        """The last definition of the highest rank counts. A result is no definition at all."""
-        value = self.namespace.get(name)
-        rank, current = chosen.get(name, (_STUB, None))
-        if value is current or not callable(value):
+    def _note(self, error: BaseException, statement: Statement, file: str) -> None:
+        where = {"file": file, "line": statement.line, "binds": sorted(statement.names.binds)}
+        if not isinstance(error, SyntaxError):
+            self._problems.append(describe(error, self._is_students) | where)
             return
-        library = sys.modules.get(getattr(value, "__module__", None) or "__main__")
-        ours = library is self.module or str(getattr(library, "__file__", "")).startswith(str(self.scratch))
-        borrowed = not ours and getattr(library, getattr(value, "__name__", ""), None) is value
-        found = _STUB if stub else _LIBRARY if borrowed else _OWN
-        if found >= rank:
-            chosen[name] = (found, value)
-
-
-def _reach(steps: list[Step], names: Iterable[str]) -> set[str]:
-    """The names, and all those that the student's code for them reads."""
-    reached = set(names)
-    while True:
-        own = (found for _, found, from_handout in steps if not from_handout)
-        more = {name for found in own if reached & (found.binds | found.changes) for name in found.reads}
-        if more <= reached:
-            return reached
-        reached |= more
+        if statement.node and error.filename and error.filename.startswith((file, str(self._scratch))):
+            where |= {"file": error.filename, "line": error.lineno or 1}
+        self._problems.append(
+            where | {"kind": "SyntaxError", "detail": str(error.msg)[:300], "cause": "syntax"}
+        )

@@ -2,6 +2,7 @@
 
 import os
 import random
+import zlib
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,17 @@ def reseed(seed: int) -> None:
     _seed_generator(_entropy, seed)
     random.seed(_entropy.getrandbits(64))
     np.random.seed(_entropy.getrandbits(32))
+
+
+def numpy_state() -> int:
+    """A number that changes when NumPy's global generator is used."""
+    _, key, position, *_ = np.random.get_state()
+    return zlib.crc32(np.asarray(key).tobytes(), int(position))
+
+
+def whole_state() -> int:
+    """The same for all that `reseed` seeds."""
+    return hash((numpy_state(), random.getstate()[1], _entropy.getstate()[1]))
 
 
 def replace_system_entropy() -> None:

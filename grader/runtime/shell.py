@@ -17,15 +17,11 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from grader.runtime import commands
+from grader.runtime.inputs import cell_file
 from grader.runtime.outputs import Output, Outputs
 from grader.texts import catalogue
 
 _INLINE = "module://matplotlib_inline.backend_inline"
-
-
-def cell_file(number: int) -> str:
-    """The name under which a cell's code is compiled."""
-    return f"<cell {number}>"
 
 
 class _Stream(io.TextIOBase):

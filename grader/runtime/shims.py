@@ -1,4 +1,4 @@
-"""What notebook code expects to find around it: IPython, Colab, a keyboard and a screen."""
+"""What notebook code expects to find around it, beyond IPython: Colab, a keyboard and a screen."""
 
 import builtins
 import itertools
@@ -84,6 +84,11 @@ def install(self_check: bytes) -> None:
         *(f"google.colab.{part}" for part in ("drive", "files", "output")),
     ):
         sys.modules.setdefault(name, _Anything(name))
+    for name in ("import_ipynb", "nbimporter"):  # the shell imports notebooks by itself
+        sys.modules[name] = _Anything(name)
+    for name in ("ipynb", "ipynb.fs", "ipynb.fs.full", "ipynb.fs.defs"):
+        sys.modules[name] = package = ModuleType(name)
+        package.__path__ = [""]
     pdb.set_trace = _nothing
     if not find_spec("tqdm"):  # Colab and Anaconda have it, and it only prints
         bars = _Anything("tqdm")
@@ -109,17 +114,15 @@ def importing_from(folder: str) -> Iterator[None]:
         sys.path.remove(folder)
 
 
-def tidy_up(scratch: Path) -> None:
-    """Top-level statements may leave the folder changed, and the output closed or in a narrow encoding."""
-    os.chdir(scratch)
+def discard_output() -> None:
+    """Top-level statements may leave the output closed, or in a narrow encoding."""
     unseen = open(os.devnull, "w", errors="replace")  # noqa: SIM115
     vars(sys).update(stdout=unseen, stderr=unseen, __stdout__=unseen, __stderr__=unseen)
 
 
-def lay_out(scratch: Path, data: dict[str, bytes], helpers: dict[str, str]) -> None:
+def lay_out(scratch: Path, files: dict[str, bytes]) -> None:
     """Make the scratch folder look like the student's own."""
-    modules = {name: source.encode(errors="replace") for name, source in helpers.items()}
-    for name, content in (modules | data).items():
+    for name, content in files.items():
         path = scratch / name
         if ".." not in path.parts:
             path.parent.mkdir(parents=True, exist_ok=True)

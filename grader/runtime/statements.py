@@ -3,15 +3,12 @@
 import ast
 import re
 from dataclasses import dataclass
-from functools import cache
-
-from IPython.core.inputtransformer2 import TransformerManager
+from functools import cache, cached_property
 
 from grader.reading.definitions import names_defined_in
+from grader.runtime.names import Names, names_in
+from grader.runtime.shell import Shell
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_TRANSPARENT_MAGICS = ("time", "timeit", "capture", "prun")
-_CELL_MAGIC = re.compile(r"\A(\s*)%%(\w+)(.*)")
 _BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 _STILL_OPEN = re.compile("never closed|unterminated triple|unexpected EOF")
 _MOST_BLOCKS_JOINED = 200
@@ -25,41 +22,23 @@ class Statement:
     text: str
     """Its lines without white space, by which the handout's own statements are known."""
     node: ast.stmt | None
-    binds: frozenset[str]
-    reads: frozenset[str] = frozenset()
-    changes: frozenset[str] = frozenset()
-    """The names whose objects it may alter, as in `Forest.predict = ...` or `table.update(...)`."""
     error: SyntaxError | None = None
+    """Why there is no node. `text` is then the source as it was."""
+
+    @cached_property
+    def names(self) -> Names:
+        return names_in(self.node) if self.node else Names(names_defined_in(self.text))
 
 
 @cache
 def statements_of(source: str) -> tuple[Statement, ...]:
-    if magic := _CELL_MAGIC.match(source):
-        above = magic[1].count("\n")
-        return _cell_magic(magic[2], magic[3], source[magic.end() + 1 :], above + 1)
     return _parse(source, 0)
-
-
-def _cell_magic(name: str, argument: str, body: str, line: int) -> tuple[Statement, ...]:
-    if name in _TRANSPARENT_MAGICS:
-        return _parse(body, line)
-    if name in ("writefile", "file") and argument.split():
-        mode = "a" if "-a" in argument.split() else "w"
-        return _parse(
-            f"with open({argument.split()[-1]!r}, {mode!r}) as _file: _file.write({body!r})", line - 1
-        )
-    return ()
 
 
 def _parse(source: str, above: int) -> tuple[Statement, ...]:
     """`above` counts the cell's lines before `source`."""
-    try:
-        return _describe_all(ast.parse(source), source, above)
-    except _UNPARSABLE:
-        pass
-    if len(source) < _LONGEST_TRANSFORMED and not isinstance(
-        whole := _parse_block(source, above), SyntaxError
-    ):
+    transforms = len(source) < _LONGEST_TRANSFORMED or source.lstrip().startswith("%%")
+    if not isinstance(whole := _parse_block(source, above, transforms), SyntaxError):
         return whole
     lines = source.split("\n")
     starts = [n for n in range(1, len(lines)) if _BLOCK_START.match(lines[n]) and lines[n - 1][:1] != "@"]
@@ -80,66 +59,53 @@ def _parse(source: str, above: int) -> tuple[Statement, ...]:
         if errors:
             block += 1
             text = "\n".join(lines[first : edges[block]])
-            names = names_defined_in(text)
-            found.append(
-                Statement(above + first + (errors[0].lineno or 1), text, None, names, error=errors[0])
-            )
+            found.append(Statement(above + first + (errors[0].lineno or 1), text, None, errors[0]))
     return tuple(found)
 
 
-def _parse_block(source: str, above: int) -> tuple[Statement, ...] | SyntaxError:
+def _parse_block(source: str, above: int, transforms: bool = True) -> tuple[Statement, ...] | SyntaxError:
+    """As Python, or else as IPython reads it."""
     try:
-        return _describe_all(ast.parse(source), source, above)
+        return _split(ast.parse(source), source, above)
     except _UNPARSABLE as error:
         plain = error if isinstance(error, SyntaxError) else SyntaxError(str(error) or "too deeply nested")
+    if not transforms:
+        return plain
     try:
-        python = TransformerManager().transform_cell(source)
+        python = Shell.instance().transform_cell(source)
         blank = source[: len(source) - len(source.lstrip())].count("\n")  # which IPython drops
-        return _describe_all(ast.parse(python), python, above + blank)
+        return _split(ast.parse(python), python, above + blank)
     except Exception:
         return plain
 
 
-def _describe_all(module: ast.Module, source: str, above: int) -> tuple[Statement, ...]:
+def _split(module: ast.Module, source: str, above: int) -> tuple[Statement, ...]:
     lines, found = source.split("\n"), list[Statement]()
     for node in module.body:
+        if measured := _measured_code(node):
+            code, lines_down = measured
+            found += _parse(code, above + node.lineno - 1 + lines_down)
+            continue
         text = "".join("".join(lines[node.lineno - 1 : node.end_lineno]).split())
-        match node:
-            # Magics, as IPython and notebooks exported to .py spell them.
-            case ast.Expr(ast.Call(ast.Attribute(_, "run_cell_magic"), [ast.Constant(), _, _] as given)):
-                name, argument, body = (str(getattr(part, "value", "")) for part in given)
-                found += _cell_magic(name, argument, body, above + node.lineno - 1)
-            case ast.Expr(
-                ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("time"), ast.Constant(str(body))])
-            ):
-                found += _parse(body, above + node.lineno - 1)
-            case _:
-                found.append(_describe(ast.increment_lineno(node, above) if above else node, text))
+        if above:
+            ast.increment_lineno(node, above)
+        found.append(Statement(node.lineno, text, node))
     return tuple(found)
 
 
-def _describe(node: ast.stmt, text: str) -> Statement:
-    binds, reads, changes = set(), set(), set()
-    for part in ast.walk(node):
-        match part:
-            case ast.Name(name, ast.Load()):
-                reads.add(name)
-            case ast.Name(name) | ast.arg(name) | ast.FunctionDef(name) | ast.ClassDef(name):
-                binds.add(name)
-            case ast.alias(name, alias):
-                binds.add(alias or name.split(".")[0])
-            case (
-                ast.Attribute(ast.Name(name), _, ast.Store())
-                | ast.Subscript(ast.Name(name), _, ast.Store())
-                | ast.Expr(ast.Call(ast.Attribute(ast.Name(name))))
-            ):
-                changes.add(name)
-    if isinstance(node, _DEFINITIONS):
-        binds, reads, changes = {node.name}, reads - binds, set()
-    else:  # names that it binds itself are not taken from elsewhere, except as in `X = X[:10]`
-        reads -= binds - {getattr(target, "id", "") for target in getattr(node, "targets", ())}
-        reads |= binds if isinstance(node, ast.AugAssign) else set()
-    return Statement(node.lineno, text, node, frozenset(binds), frozenset(reads), frozenset(changes))
+def _measured_code(node: ast.stmt) -> tuple[str, int] | None:
+    """The code under a magic that only times it or hides its output, and how many lines down it starts.
+
+    It is taken apart like any other, so that an experiment in it cannot take an answer in it along.
+    """
+    match node:
+        case ast.Expr(ast.Call(ast.Attribute(_, "run_cell_magic"), [ast.Constant(magic), _, body])):
+            code = str(getattr(body, "value", ""))
+            defines = magic == "timeit" and re.search(r"^(def|class) ", code, re.MULTILINE)
+            return (code, 1) if magic in ("time", "capture", "prun") or defines else None
+        case ast.Expr(ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("time"), line])):
+            return str(getattr(line, "value", "")), 0
+    return None
 
 
 def is_unwritten(node: ast.AST) -> bool:

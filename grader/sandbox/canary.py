@@ -36,9 +36,9 @@ def prove_confinement(launcher: Launcher, setup: Setup, secrets: Iterable[Path])
     sandbox = Sandbox(launcher, setup)
     with tempfile.NamedTemporaryFile() as outside, socket.create_server(("127.0.0.1", 0)) as listener:
         sandbox.watchdog.allow(30)
-        kind, _ = sandbox.ask("load", Code([(1, _CANARY)], {}), 0, [], False)
+        kind, _ = sandbox.ask("load", Code([(1, _CANARY)], {}), 0, None)
         while kind == "step":
-            kind, _ = sandbox.listen()
+            kind, _ = sandbox.ask("resume", True)
         student = Student(Connection(lambda _, request: sandbox.ask("run", request, None)[1], (), ()))
         paths = [outside.name, *map(str, secrets)]
         escaped = student.escapes(paths, outside.name, listener.getsockname()[1], os.getpid())

@@ -28,7 +28,7 @@ class Stopped(BaseException):
     """The sandbox is gone. No `except Exception` in a check can take that for the student's own error."""
 
     cause: str
-    """timeout, memory, processes, disk, tampered, malformed, exit or signal."""
+    """timeout, slow_statement, memory, processes, disk, tampered, malformed, exit or signal."""
     detail: str = ""
     file: str = ""
     line: int = 0
@@ -81,10 +81,12 @@ class Sandbox:
                     return kind, value
         self.abandon("malformed")
 
-    def check_limits(self) -> None:
+    def check_limits(self, *, processes: bool = False) -> None:
         """Call this when a piece of work ends, so that what it left behind is not charged to the next."""
         if self.watchdog.is_past_disk():
             self.abandon("disk")
+        if processes and (cause := self.watchdog.look()) in ("processes", "memory"):
+            self.abandon(cause)
 
     def cpu_seconds(self) -> float:
         with suppress(psutil.Error):

@@ -56,6 +56,10 @@ class Watchdog:
         # A cell gets the time that it would get in Jupyter, however many cores it keeps busy.
         self._not_before = time.monotonic() + seconds if interrupt else 0.0
 
+    def extend(self, seconds: float) -> None:
+        self._deadline += seconds
+        self._wall_deadline += seconds * limits.WALL_FACTOR
+
     def excuse_files(self, count: int, size: int) -> None:
         """These are laid out in its folder, and are not its own doing."""
         self._given = Usage(size, count)
@@ -77,7 +81,7 @@ class Watchdog:
     def _watch(self) -> None:
         try:
             while not self.verdict and not self._finished.wait(_INTERVAL):
-                verdict = self._look()
+                verdict = self.look()
                 if verdict == "timeout" and self._interrupts and not self.interrupted:
                     self._interrupt()
                 else:
@@ -86,7 +90,7 @@ class Watchdog:
                 with suppress(OSError):
                     os.kill(self._pid, signal.SIGUSR1)
                 for _ in range(_LOOKS_TO_REPORT):
-                    if self._finished.wait(_INTERVAL) or self._look() != "timeout":
+                    if self._finished.wait(_INTERVAL) or self.look() != "timeout":
                         break
         finally:
             self._launcher.kill()
@@ -97,7 +101,8 @@ class Watchdog:
         with suppress(OSError):
             os.killpg(self._pid, signal.SIGINT)
 
-    def _look(self) -> str:
+    def look(self) -> str:
+        """The limit that the sandbox is past, if any."""
         members, living = self._launcher.members(), []
         if len(members) > 10 * limits.PROCESSES:
             return "processes"

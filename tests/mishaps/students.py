@@ -82,3 +82,22 @@ def messages(entry, level_id=None):
     return [
         text for level in entry["levels"] if level_id in (None, level["id"]) for text in level["messages"]
     ]
+
+
+def lost(result):
+    """The levels of a Result that lost points."""
+    return [level.id for level in result.levels if level.score < level.max_score]
+
+
+def said(result, level_id=None):
+    return [text for level in result.levels if level_id in (None, level.id) for text in level.messages("en")]
+
+
+def notes(result):
+    return [note["en"] for note in result.notes]
+
+
+def instead_of(name, *sources):
+    """The solved notebook with these cells in place of one answer's."""
+    place = number_of(name) - 1
+    return with_cells([*SOLVED["cells"][:place], *cells_of(*sources), *SOLVED["cells"][place + 1 :]])

@@ -43,8 +43,8 @@ FAULTS = {
     "segfault": ("import ctypes; ctypes.string_at(0)", "crashed", "Python crashed"),
     "out_of_memory": ("np.ones((10**6, 10**5))", "crashed", "ran out of memory"),
 }
-# The forest votes whenever it predicts, and only the checks of `fit` never have it predict.
-WITHOUT_VOTE = all_but("vote", "predict", "accuracy", "edge_cases")
+# The forest votes whenever it predicts, and is then given a right vote.
+WITHOUT_VOTE = all_but("vote")
 WITHOUT_FOREST = all_but("fit", "predict", "accuracy", "edge_cases")
 SCRIPT = ALL_ANSWERS.replace(ANSWERS["majority_vote"], "def majority_vote(predictions):\n    return 1 / 0")
 
@@ -102,14 +102,14 @@ def status(entry, level_id):
 def test_a_fault_costs_only_the_checks_that_meet_it(graded, student):
     entry, (_, outcome, cause) = graded[student], FAULTS[student]
     assert (status(entry, "vote"), scores(entry)) == (outcome, WITHOUT_VOTE)
-    for level_id in ("vote", "predict"):
-        assert cause in messages(entry, level_id)[0]
-        assert PLACE in messages(entry, level_id)[0]
+    assert cause in messages(entry, "vote")[0]
+    assert PLACE in messages(entry, "vote")[0]
 
 
 @pytest.mark.parametrize("student", ["exception", "syntax_error", "endless_loop", "segfault", "stub_left"])
-def test_a_later_level_points_to_the_earlier_one(graded, student):
-    assert f'earlier level "{LEVELS["vote"].title["en"]}" (vote)' in messages(graded[student], "predict")[-1]
+def test_a_later_level_says_that_it_had_a_stand_in(graded, student):
+    (message,) = messages(graded[student], "predict")
+    assert "checked with a correct majority_vote" in message
 
 
 @pytest.mark.parametrize(

@@ -161,9 +161,8 @@ STUDENTS = students()
 NOTES = {
     "answer_in_markdown": "is not a code cell",
     "chinese_beside_english": "评分所用的文件是 random_forest.zh.ipynb",
-    "helper": "a.ipynb was graded",
+    "helper": "a.ipynb counts",
     "helper_with_scratch_work": "(mine.py, line 2): FileNotFoundError",
-    "helper_run": "a.ipynb was graded",
 }
 
 

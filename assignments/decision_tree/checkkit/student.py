@@ -4,12 +4,12 @@ Arguments go over as copies. Results come back as data or, for anything else, as
 """
 
 import pickle
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from .calls import Call
 from .runner import Reference, kept_object
-from .showing import show
 
 
 @dataclass
@@ -26,6 +26,10 @@ class StudentError(Exception):
     line: int = 0
     name: str = ""
     """The name that the cause is about."""
+    helper: str = ""
+    """The student's function that raised, if it is not the one that was called."""
+    calls_before: int = 0
+    """How many calls of a batch had returned."""
 
 
 class MissingAttribute(StudentError, AttributeError):  # type: ignore[misc]
@@ -35,11 +39,15 @@ class MissingAttribute(StudentError, AttributeError):  # type: ignore[misc]
 class Connection:
     """The calls of one check. `send` takes the name being called and a pickled request to a Runner."""
 
+    current: "Connection | None" = None
+
     def __init__(self, send: Callable[[str, bytes], Any], classes: Collection[str], methods: Collection[str]):
         self.send, self.classes, self.methods = send, classes, methods
         self.handles: dict[int, Handle] = {}
-        self.last_call: tuple[tuple[Any, ...], dict[str, Any]] | None = None
-        self.last_name = ""
+        self.last_call: Call | None = None
+        """The call whose result the check is looking at."""
+        self.history: list[tuple[Call, Any]] = []
+        self.last_name, Connection.current = "", self
 
     def ask(self, about: "Handle", action: str, *arguments: Any) -> Any:
         return self.send(about._name, pickle.dumps((action, arguments)))
@@ -53,23 +61,29 @@ class Connection:
     def call(
         self, target: "Handle", calls: list[tuple[Any, ...]], keywords: dict[str, Any], keep: str
     ) -> list[Any]:
+        def call_at(position: int) -> Call:
+            return Call(target, calls[position], keywords, self.history, moment)
+
+        moment = len(self.history)
         if target._graded:
-            self.last_name, self.last_call = target._name, (calls[0], keywords)
-        return self.items(self.ask(target, "call", target, calls, keywords, keep), len(calls))
+            alike = bool(calls) and all(arguments is calls[0] for arguments in calls)
+            self.last_name, self.last_call = target._name, call_at(0) if alike else None
+        try:
+            results = self.items(self.ask(target, "call", target, calls, keywords, keep), len(calls))
+        except BaseException as error:
+            if target._graded and 0 <= getattr(error, "calls_before", -1) < len(calls):
+                self.last_call = call_at(vars(error).get("calls_before", 0))
+            vars(error).setdefault("origin", (self.last_name, self.last_call))
+            raise
+        for position, result in enumerate(results):
+            if result is None or type(result) is Handle:
+                self.history.append((call_at(position), result))
+        return results
 
     def items(self, reply: Any, count: int) -> list[Any]:
         if not isinstance(reply, list) or len(reply) != count:
             raise StudentError("ValueError", cause="too_large")
         return reply
-
-    def describe_last_call(self) -> str:
-        if not self.last_call:
-            return ""
-        arguments, keywords = self.last_call
-        shown = [*map(show, arguments), *(f"{key}={show(value)}" for key, value in keywords.items())]
-        if any(part.startswith("<array") for part in shown):  # it cannot be repeated, so keep it short
-            shown = [part if len(part) < 40 else "[…]" for part in shown]
-        return f"{self.last_name}({', '.join(shown)})"
 
 
 class Student:
@@ -86,6 +100,8 @@ class Student:
 
 class Handle:
     """An object of the student's. It can be called and its attributes read, and nothing else."""
+
+    _is_handle = True
 
     def __init__(self, connection: Connection, address: Any, name: str, graded: bool = False) -> None:
         self._connection, self._address, self._name, self._graded = connection, address, name, graded
@@ -122,11 +138,31 @@ def repeat(function: Handle, times: int, /, *arguments: Any, **keywords: Any) ->
 
 
 def call_each(function: Handle, calls: Iterable[tuple[Any, ...]]) -> list[Any]:
-    """The results of one call for each tuple of arguments, in one round trip. Feedback then shows no call."""
-    try:
-        return function._connection.call(function, list(calls), {}, "result")
-    finally:
-        function._connection.last_call = None
+    """The results of one call for each tuple of arguments, in one round trip.
+
+    A check that fails while it loops over them shows the call that it had come to.
+    """
+    connection, calls = function._connection, list(calls)
+    made = [Call(function, each, {}, connection.history, len(connection.history)) for each in calls]
+    results = _Results(connection.call(function, calls, {}, "result"))
+    results.connection, results.calls = connection, made
+    return results
+
+
+class _Results(list[Any]):
+    connection: Connection
+    calls: list[Call]
+
+    def __iter__(self) -> Iterator[Any]:
+        try:
+            for call, result in zip(self.calls, super().__iter__(), strict=False):
+                self.connection.last_call = call
+                yield result
+        finally:
+            self.connection.last_call = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return list, (self.copy(),)
 
 
 def arguments_after(function: Handle, /, *arguments: Any) -> list[Any]:

@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar
 import numpy as np
 
 from .showing import show
-from .student import Handle
+from .student import Connection, Handle
 
 Test = TypeVar("Test", bound=Callable[..., None])
 _NOT_GIVEN: Any = object()
@@ -22,6 +22,8 @@ class Mistake(AssertionError):
     def __init__(self, key: str, values: dict[str, Any], expected: str, actual: str) -> None:
         super().__init__(key)
         self.key, self.values, self.expected, self.actual = key, values, expected, actual
+        if connection := Connection.current:
+            self.origin = connection.last_name, connection.last_call
 
 
 def level(level_id: str, *, points: float) -> Callable[[Test], Test]:

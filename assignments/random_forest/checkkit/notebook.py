@@ -126,12 +126,12 @@ def _run(test: Callable[..., None], namespace: dict[str, Any]) -> tuple[str, lis
     try:
         test(**{name: fixtures[name] for name in inspect.signature(test).parameters})
     except (AssertionError, StudentError) as failure:
-        found = explain(failure, connection.last_name)
+        found = explain(failure, connection)
         line = getattr(failure, "line", 0)
-        message = say(found.key, **found.values, place=say("at_line", line=line) if line else "")
+        message = say(found.template, **found.values, place=say("at_line", line=line) if line else "")
         if found.not_attempted:
             return "not_attempted", [message]
-        facts = {"call": connection.describe_last_call(), "expected": found.expected, "actual": found.actual}
+        facts = {"call": found.call, "expected": found.expected, "actual": found.actual}
         return "failed", [say(name, value=fact) for name, fact in facts.items() if fact] + [
             say("hint", value=message)
         ]

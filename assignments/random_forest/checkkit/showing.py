@@ -23,7 +23,7 @@ def show(value: Any, depth: int = 0) -> str:
         if isinstance(value, dict):
             shown = "{" + ", ".join(f"{show(k)}: {show(v, depth + 1)}" for k, v in value.items()) + "}"
         else:
-            brackets = "[{}]" if isinstance(value, list) else "({})"
+            brackets = "[{}]" if isinstance(value, list) else "({},)" if len(value) == 1 else "({})"
             shown = brackets.format(", ".join(show(item, depth + 1) for item in value))
     elif value is None or isinstance(value, int | str | bytes) or type(value).__name__ == "Handle":
         shown = repr(value)

@@ -52,12 +52,16 @@ class Runner:
     def call(
         self, function: Any, calls: list[tuple[Any, ...]], keywords: dict[str, Any], keep: str
     ) -> list[Any]:
-        results = []
+        results: list[Any] = []
         for arguments in calls:
             copies = [
                 value.copy() if type(value) in (np.ndarray, list, dict) else value for value in arguments
             ]
-            result = function(*copies, **keywords)
+            try:
+                result = function(*copies, **keywords)
+            except BaseException as error:
+                vars(error)["calls_before"] = len(results)
+                raise
             results.append(
                 self.keep(result)
                 if keep == "object"
@@ -132,9 +136,12 @@ def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> 
     frames = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in frames if is_students(frame)]
     found: dict[str, Any] = {"kind": type(error).__name__, "detail": _detail(error)}
+    found["calls_before"] = vars(error).get("calls_before", 0)
     if own:
         frame, line = own[-1]
         found |= {"file": frame.f_code.co_filename, "line": line or 0}
+        outer, inner = (place[0].f_code.co_qualname.split(".<")[0] for place in (own[0], own[-1]))
+        found["helper"] = inner if inner != outer and not inner.startswith("<") else ""
         found["deliberate"] = frame is frames[-1][0] and _last_instruction(error) == "RAISE_VARARGS"
     if package := forbidden_package(error):
         return found | {"cause": "forbidden", "name": package}
