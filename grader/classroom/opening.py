@@ -13,6 +13,7 @@ from django.db import DatabaseError, IntegrityError
 from grader.classroom import backups, database, format_1
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import AssignmentState, ClassState
+from grader.classroom.nbgrader_config import write_nbgrader_config
 from grader.classroom.settings import TEMPLATE, policy_of
 from grader.course.loading import Course
 from grader.course.model import Assignment
@@ -127,6 +128,7 @@ def _prepare(folder: ClassFolder, seed: int | None) -> None:
         database.migrate()
     database.forbid_overwriting()
     if is_old:
+        write_nbgrader_config(folder)  # gradebook.db goes now, and the new config makes it again
         format_1.put_away(folder)
     if seed is not None:
         ClassState.objects.update(seed=str(seed))

@@ -15,6 +15,7 @@ _LMS_HEADINGS = [
     re.compile(r"(.+) Points Grade(?: <.*>)?"),  # Brightspace
     re.compile(r"(?:Assignment|作业) ?: ?(.+) \((?:Real|实际|分数)\)"),  # Moodle's gradebook
 ]
+_WORKSHEET_NUMBER = re.compile(r"\d{1,6}([.,]\d{1,5})?")
 _CANVAS_HEADING = re.compile(r"(.+) \(\d+\)")
 _MAXIMUM_IN_HEADING = re.compile(
     rf"\[[^\[\d]*{_AMOUNT}[^\[]*\] ?\||(?:MaxPoints:|满分:?|out of|\bmax\.?:?|(?<!\d)/) ?{_AMOUNT}"
@@ -39,9 +40,17 @@ class Column:
     is_new: bool = False
 
 
-def choose_column(table: Table, assignment: Assignment, wanted: str | None) -> Column:
+def choose_column(
+    table: Table, assignment: Assignment, wanted: str | None, *, by_title_only: bool = False
+) -> Column:
     """The one column that fits. Raises UsageError, with the choices, where there is none or several."""
     headings = _headings(table)
+    if "moodle" in table.columns and (column := _worksheet_column(table, headings)):
+        if wanted and plain(wanted) != plain(column.heading):
+            raise UsageError(
+                f"Moodle reads grades only from the column {column.heading}. Leave --column out."
+            )
+        return column
     free = {index: heading for index, heading in headings.items() if index not in table.columns.values()}
     patterns = [_CANVAS_HEADING] if "canvas" in table.columns else _LMS_HEADINGS
     of_lms = {
@@ -62,13 +71,13 @@ def choose_column(table: Table, assignment: Assignment, wanted: str | None) -> C
     if wanted:
         fitting = [index for index in free if free[index] == _tidy(wanted)] or _titled(titles, [wanted])
     else:
-        fitting = _titled(titles, [assignment.name, *assignment.title.values()]) or _unmistakable(
-            table, titles, bool(of_lms)
-        )
+        fitting = _titled(titles, [assignment.name, *assignment.title.values()])
+        if not (fitting or by_title_only):
+            fitting = _unmistakable(table, titles, bool(of_lms))
     if len(fitting) == 1:
         return Column(fitting[0], headings[fitting[0]], _maximum(table, fitting[0], headings[fitting[0]]))
     if not titles and not fitting:
-        if only_its_own:
+        if only_its_own or "moodle" in table.columns:
             raise UsageError(
                 "The gradebook has no column for grades. Add the assignment in the LMS, and export again."
             )
@@ -81,6 +90,23 @@ def choose_column(table: Table, assignment: Assignment, wanted: str | None) -> C
         else "It is not clear which column to fill."
     )
     raise UsageError(f"{problem} Name one of these with --column, or add one to the file:{choices}")
+
+
+def _worksheet_column(table: Table, headings: dict[int, str]) -> Column | None:
+    """Moodle translates its headings. The grade stands before its maximum, which is alike in every row."""
+    for index in reversed(range(2, len(headings) - 1)):
+        grades, following = ({table.cell(row, at) for row in table.people} for at in (index, index + 1))
+        if len(following) > 1:
+            continue
+        (maximum,) = following
+        if _WORKSHEET_NUMBER.fullmatch(maximum) and all(map(_WORKSHEET_NUMBER.fullmatch, grades - {""})):
+            return Column(index, headings[index], float(maximum.replace(",", ".")) or None)
+        if "\n" in maximum and grades <= {"", *maximum.splitlines()}:
+            raise UsageError(
+                "This Moodle assignment is graded on a scale, which takes no points. In its settings, set "
+                "the grade's type to Point, and download the worksheet again."
+            )
+    return None
 
 
 def _headings(table: Table) -> dict[int, str]:

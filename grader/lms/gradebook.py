@@ -1,126 +1,181 @@
-"""Filling one column of the instructor's own gradebook."""
+"""Filling columns of the instructor's own gradebook."""
 
-from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from grader.classroom.grade_model import Grade
+from grader.classroom.models import Alias, Person
+from grader.classroom.people import differ, name_words
 from grader.course.model import Assignment
 from grader.errors import UsageError
-from grader.files import write_atomically
 from grader.lms.columns import Column, choose_column
-from grader.lms.matching import rows_of
-from grader.lms.people import Roster
-from grader.lms.record import Student
-from grader.lms.roster import Table, find_tables
+from grader.lms.enrolment import RowOwner, people_of_rows
+from grader.lms.roster import Row, Table, find_tables
 from grader.lms.sheets import Changes, Workbook, open_book
+from grader.texts import number
+
+_EMPTY = ("", "-")
 
 
 @dataclass
 class Filling:
-    """What was done, for the instructor to check."""
+    """What was done for one assignment, for the instructor to check. Each list is named in export.toml."""
 
     columns: list[Column]
-    filled: list[str] = field(default_factory=list)
+    filled: int = 0
     by_name: list[str] = field(default_factory=list)
-    """Those of `filled` whose id is not in the gradebook."""
     overwritten: list[str] = field(default_factory=list)
+    kept: list[str] = field(default_factory=list)
+    capped: list[str] = field(default_factory=list)
     without_row: list[str] = field(default_factory=list)
     ambiguous: list[str] = field(default_factory=list)
     rows_without_work: list[str] = field(default_factory=list)
 
 
-def fill_gradebook(
-    source: Path,
-    target: Path,
-    assignment: Assignment,
-    students: dict[str, Student],
-    totals: dict[str, float],
-    wanted: str | None,
-) -> Filling:
-    """Write `source` to `target` with the `totals`, by student id. Every other cell stays as it is."""
-    book = open_book(source)
-    if isinstance(book, Workbook) != (target.suffix.lower() in (".xlsx", ".xlsm")) or target.suffix == ".zip":
-        ending = (
-            ".xlsx" if isinstance(book, Workbook) else source.suffix if source.suffix != ".xlsx" else ".csv"
-        )
-        raise UsageError(
-            f"The filled copy has the format of {source.name}. Give --to a name that ends in {ending}."
-        )
-    chosen = _columns(find_tables(source, book.sheets), assignment, wanted)
-    places = [(table, column, row) for table, column in chosen for row in table.people]
-    roster = Roster(table.people[row] for table, _, row in places)
-    filling = Filling([column for _, column in chosen])
-    owners = _owners(students, roster, filling)
+class Gradebook:
+    """Every cell that is not filled stays as it is."""
 
-    changes: Changes = {
-        (t.title, t.header, column.index): column.heading for t, column in chosen if column.is_new
-    }
-    for place, (table, column, row) in enumerate(places):
-        id = owners.get(place)
-        if id is None:
-            person = table.people[row]
-            filling.rows_without_work.append(" ".join([*list(person.ids.values())[:1], person.name]).strip())
-        elif id in totals:
-            if book.is_formula(table.title, row, column.index):
-                raise UsageError(
-                    f"{column.heading} holds a formula in row {row + 1}. Name another with --column."
+    def __init__(self, path: Path) -> None:
+        self._path, self._book = path, open_book(path)
+        self._tables = find_tables(path, self._book.sheets)
+        self._changes: Changes = {}
+        self._taken: dict[tuple[str, int], str] = {}
+
+    @property
+    def is_workbook(self) -> bool:
+        return isinstance(self._book, Workbook)
+
+    @property
+    def is_worksheet(self) -> bool:
+        """Moodle's, which is of one assignment."""
+        return any("moodle" in table.columns for table in self._tables)
+
+    def content(self) -> bytes:
+        return self._book.changed(self._changes)
+
+    def columns_for(
+        self, assignment: Assignment, wanted: str | None, *, by_title_only: bool = False
+    ) -> list[tuple[Table, Column]]:
+        """A workbook may have a sheet for each section, and other lists of people besides."""
+        chosen, refusals = [], []
+        for table in self._tables:
+            try:
+                chosen.append((table, choose_column(table, assignment, wanted, by_title_only=by_title_only)))
+            except UsageError as refusal:
+                refusals.append(refusal)
+        if existing := [(table, column) for table, column in chosen if not column.is_new]:
+            return existing
+        if refusals:
+            raise refusals[0]
+        return chosen
+
+    def fill(
+        self, assignment: Assignment, grades: list[Grade], columns: list[tuple[Table, Column]]
+    ) -> Filling:
+        columns = [(table, self._take(table, column, assignment)) for table, column in columns]
+        places = [(table, column, row) for table, column in columns for row in table.people]
+        rows = [table.people[row] for table, _, row in places]
+        owners = _owners(rows, assignment)
+        self._require_own_worksheet(rows, owners, assignment)
+        scored = {grade.person: grade for grade in grades if grade.total is not None}
+        filling = Filling([column for _, column in columns])
+        found: set[Person] = set()
+        doubtful: set[Person] = set()
+        for (table, column, row), owner in zip(places, owners, strict=True):
+            if owner.person in scored:
+                found.add(owner.person)
+                self._write(table, column, row, scored[owner.person], assignment, filling)
+                filling.by_name += [str(owner.person)] if owner.by_name else []
+            elif not owner.person and owner.candidates:
+                doubtful.update(owner.candidates)
+            elif not owner.person:
+                entry = table.people[row]
+                filling.rows_without_work.append(
+                    " ".join([*list(entry.ids.values())[:1], entry.name]).strip()
                 )
-            points = round(
-                totals[id] * (column.maximum or assignment.total_points) / assignment.total_points, 2
+        for person in scored:
+            if person not in found:
+                (filling.ambiguous if person in doubtful else filling.without_row).append(str(person))
+        if scored and not found:
+            raise UsageError(
+                f"No graded student, such as {next(iter(scored))}, has exactly one row in {self._path.name}. "
+                "Check that it is this class's gradebook, or grade again with a --roster that has both kinds "
+                "of id."
             )
-            changes[table.title, row, column.index] = points
-            filling.filled.append(id)
-            if _is_other_value(table.cell(row, column.index), points):
-                filling.overwritten.append(f"{id} (was {table.cell(row, column.index)})")
-    if totals and not filling.filled:
-        raise UsageError(
-            f"No graded student, such as {min(totals)}, has exactly one row in {source.name}. Check that "
-            "it is this class's gradebook, or grade again with a --roster that has both kinds of id."
+        return filling
+
+    def _require_own_worksheet(self, rows: list[Row], owners: list[RowOwner], assignment: Assignment) -> None:
+        """A worksheet does not name its assignment, but Moodle numbers the participants of each anew."""
+        known = Alias.objects.filter(kind="moodle", assignment=assignment.name)
+        pairs = set(known.values_list("person", "value"))
+        numbered = {person for person, _ in pairs}
+        given = {
+            (owner.person.pk, row.ids["moodle"])
+            for row, owner in zip(rows, owners, strict=True)
+            if owner.person and owner.person.pk in numbered and "moodle" in row.ids
+        }
+        if given and not given & pairs:
+            raise UsageError(
+                f"{self._path.name} is the worksheet of another assignment: its participants' numbers are "
+                f"not those of {assignment.name}. Download the worksheet of {assignment.name}."
+            )
+
+    def _take(self, table: Table, column: Column, assignment: Assignment) -> Column:
+        while column.is_new and (table.title, column.index) in self._taken:
+            column = replace(column, index=column.index + 1)
+        if other := self._taken.get((table.title, column.index)):
+            raise UsageError(
+                f"The column {column.heading} fits both {other} and {assignment.name}. Export each by "
+                "itself, and name its column with --column."
+            )
+        self._taken[table.title, column.index] = assignment.name
+        if column.is_new:
+            self._changes[table.title, table.header, column.index] = column.heading
+        return column
+
+    def _write(
+        self, table: Table, column: Column, row: int, grade: Grade, assignment: Assignment, filling: Filling
+    ) -> None:
+        if self._book.is_formula(table.title, row, column.index):
+            raise UsageError(
+                f"{column.heading} holds a formula in row {row + 1}. Name another with --column."
+            )
+        before = table.cell(row, column.index)
+        scale = column.maximum / assignment.total_points if column.maximum else 1
+        points = round((grade.total or 0) * scale, 2)
+        if "moodle" in table.columns and column.maximum and points > column.maximum:
+            filling.capped.append(f"{grade.person} ({number(points)})")
+            points = column.maximum
+        if _is_other_value(before, points):
+            if grade.status == "missing":  # Perhaps they are excused, or were graded some other way.
+                filling.kept.append(f"{grade.person} ({before})")
+                return
+            filling.overwritten.append(f"{grade.person} ({before})")
+        self._changes[table.title, row, column.index] = points
+        filling.filled += 1
+
+
+def _owners(rows: list[Row], assignment: Assignment) -> list[RowOwner]:
+    """Without a roster nothing has checked the number in a file's name, which may be a classmate's."""
+    names = {frozenset(name_words(row.name)) for row in rows}
+
+    def is_mistyped(person: Person, row: Row) -> bool:
+        return (
+            not person.listed
+            and differ(person.name, row.name)
+            and frozenset(name_words(person.name)) in names
         )
-    write_atomically(target, book.changed(changes))
-    return filling
 
-
-def _columns(tables: list[Table], assignment: Assignment, wanted: str | None) -> list[tuple[Table, Column]]:
-    """A workbook may have a sheet for each section, and other lists of people besides."""
-    chosen, refusals = [], []
-    for table in tables:
-        try:
-            chosen.append((table, choose_column(table, assignment, wanted)))
-        except UsageError as refusal:
-            refusals.append(refusal)
-    if existing := [(table, column) for table, column in chosen if not column.is_new]:
-        return existing
-    if refusals:
-        raise refusals[0]
-    return chosen
-
-
-def _owners(students: dict[str, Student], roster: Roster, filling: Filling) -> dict[int, str]:
-    """The student of each row that is surely one student's."""
-    wanting = defaultdict(list)
-    for id, student in students.items():
-        rows, by_id = rows_of(student, roster)
-        people = {tuple(roster.people[row].ids.items()) or row for row in rows}
-        if len(people) == 1:
-            for row in rows:
-                wanting[row].append(((bool(student.attempts), by_id), id))
-        elif student.attempts:
-            (filling.ambiguous if rows else filling.without_row).append(id)
-    owners = {}
-    for row, rivals in wanting.items():
-        (best, id), *others = sorted(rivals, reverse=True)
-        if not others or others[0][0] < best:
-            owners[row] = id
-            filling.by_name += [id] if best == (True, False) else []
-        filling.ambiguous += [
-            rival for (handed_in, _), rival in rivals if handed_in and rival != owners.get(row)
-        ]
-    return owners
+    return [
+        RowOwner(None, candidates=[owner.person])
+        if owner.person and is_mistyped(owner.person, row)
+        else owner
+        for row, owner in zip(rows, people_of_rows(rows, assignment.name), strict=True)
+    ]
 
 
 def _is_other_value(cell: str, points: float) -> bool:
     try:
         return float(cell.replace(",", ".")) != points
     except ValueError:
-        return cell not in ("", "-")
+        return cell not in _EMPTY

@@ -11,6 +11,7 @@ from typing import Any
 
 from grader.errors import UsageError
 from grader.reading.decoding import decode_with_encoding
+from grader.texts import number
 
 MAX_BYTES = 50 << 20
 """Of a sheet's file, unpacked."""
@@ -87,10 +88,11 @@ class Delimited:
         cells = (cell for row in self.sheets[""] for cell in row)
         decimal_comma = any(re.fullmatch(r"\s*\d+,\d\d?\s*", cell) for cell in cells)
         pieces, position = [], 0
+        widths: dict[int, int] = {}  # of the rows that have had fields added
         for (_, row, column), value in sorted(changes.items()):
             fields = self._fields[row]
             if not isinstance(value, str):
-                value = f"{value:z.2f}".rstrip("0").rstrip(".").replace(".", "," if decimal_comma else ".")
+                value = number(value).replace(".", "," if decimal_comma else ".")
             present = fields[min(column, len(fields) - 1)]
             quoted = [self._text.startswith('"', field.start) for field in fields if field.end > field.start]
             if (
@@ -99,7 +101,8 @@ class Delimited:
                 or set(value) & {self._delimiter, '"'}
             ):
                 value = '"' + value.replace('"', '""') + '"'
-            lacking = max(0, column + 1 - len(fields))
+            lacking = max(0, column + 1 - widths.get(row, len(fields)))
+            widths[row] = widths.get(row, len(fields)) + lacking
             pieces += [
                 self._text[position : present.end if lacking else present.start],
                 self._delimiter * lacking,
@@ -120,46 +123,44 @@ def _delimiter(text: str) -> str:
 
 class Workbook:
     def __init__(self, path: Path, content: bytes) -> None:
+        from openpyxl.reader.excel import ExcelReader
+
         self._path, self._content = path, content
-        self.sheets: dict[str, list[list[str]]] = {}
-        self._editable: Any = None
-        for sheet in self._load(data_only=True).worksheets:
-            if sheet.sheet_state == "visible":
-                self.sheets[sheet.title] = self._rows(sheet)
-
-    def is_formula(self, sheet: str, row: int, column: int) -> bool:
-        return self._for_editing()[sheet].cell(row + 1, column + 1).data_type == "f"
-
-    def changed(self, changes: Changes) -> bytes:
-        book = self._for_editing()
-        for (sheet, row, column), value in changes.items():
-            cell = book[sheet].cell(row + 1, column + 1)
-            if type(cell).__name__ == "MergedCell":
-                raise UsageError(f"{self._path}: cell {cell.coordinate} is merged with another. Unmerge it.")
-            cell.value = value
-            if isinstance(value, str):
-                cell.data_type = "s"
-        content = io.BytesIO()
-        book.save(content)
-        return content.getvalue()
-
-    def _for_editing(self) -> Any:
-        self._editable = self._editable or self._load(rich_text=True, keep_vba=self._path.suffix == ".xlsm")
-        return self._editable
-
-    def _load(self, **options: bool) -> Any:
-        from openpyxl import load_workbook
-
         try:
-            with zipfile.ZipFile(io.BytesIO(self._content)) as archive:
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
                     raise ValueError(f"it unpacks to more than {MAX_BYTES >> 20} MB")
             with warnings.catch_warnings(action="ignore"):
-                return load_workbook(io.BytesIO(self._content), **options)
+                reader = ExcelReader(io.BytesIO(content), data_only=True)
+                reader.read()
+                parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
         except Exception as error:  # openpyxl lets the errors of zipfile and of its XML parser through.
             raise UsageError(
-                f"{self._path} cannot be read as xlsx ({error}). Save it again as .xlsx or CSV."
+                f"{path} cannot be read as xlsx ({error}). Save it again as .xlsx or CSV."
             ) from error
+        self._book = reader.wb
+        self._parts = {sheet.title: parts[sheet.title] for sheet in self._book.worksheets}
+        self._formulas: dict[str, set[tuple[int, int]]] = {}
+        visible = (sheet for sheet in self._book.worksheets if sheet.sheet_state == "visible")
+        self.sheets: dict[str, list[list[str]]] = {sheet.title: self._rows(sheet) for sheet in visible}
+
+    def is_formula(self, sheet: str, row: int, column: int) -> bool:
+        from grader.lms.xlsx_cells import formula_cells
+
+        if sheet not in self._formulas:
+            self._formulas[sheet] = formula_cells(self._content, self._parts[sheet])
+        return (row + 1, column + 1) in self._formulas[sheet]
+
+    def changed(self, changes: Changes) -> bytes:
+        from grader.lms.xlsx_cells import with_cells
+
+        by_part: dict[str, dict[tuple[int, int], str | float]] = {part: {} for part in self._parts.values()}
+        for (sheet, row, column), value in changes.items():
+            cell = self._book[sheet].cell(row + 1, column + 1)
+            if type(cell).__name__ == "MergedCell":
+                raise UsageError(f"{self._path}: cell {cell.coordinate} is merged with another. Unmerge it.")
+            by_part[self._parts[sheet]][row + 1, column + 1] = value
+        return with_cells(self._content, by_part)
 
     def _rows(self, sheet: Any) -> list[list[str]]:
         # iter_rows would make every cell down to the last formatted one, which may be a million rows away.

@@ -4,23 +4,32 @@ import re
 
 from grader.course.model import Assignment, Level
 from grader.reading.definitions import names_defined_in
-from grader.reading.model import Work
+from grader.reading.model import Cell, Work
 
 _NAME = re.compile(r"\w+")
 
 
 def code_by_level(assignment: Assignment, work: Work) -> dict[str, str]:
-    """The cells that define each level's names, the student's cells that those use, and their modules."""
+    """Each level's cells, and the student's modules."""
+    modules = [f"# {path}\n{source.strip()}" for path, source in sorted(work.helpers.items())]
+    return {
+        level: "\n\n\n".join([*(cell.source.strip() for cell in cells), *modules])
+        for level, cells in cells_by_level(assignment, work).items()
+    }
+
+
+def cells_by_level(assignment: Assignment, work: Work) -> dict[str, list[Cell]]:
+    """The cells that define each level's names, and the student's cells that those use."""
     given = {cell.source for cells in assignment.handout_cells.values() for cell in cells}
-    sources = [cell.source for cell in work.cells if cell.kind == "code"]
+    cells = [cell for cell in work.cells if cell.kind == "code"]
+    sources = [cell.source for cell in cells]
     defining: dict[str, list[int]] = {}
     for place, source in enumerate(sources):
         for name in names_defined_in(source):
             if name in assignment.names or source not in given:
                 defining.setdefault(name, []).append(place)
-    modules = [f"# {path}\n{source.strip()}" for path, source in sorted(work.helpers.items())]
 
-    def code_of(level: Level) -> str:
+    def cells_of(level: Level) -> list[Cell]:
         places: set[int] = set()
         seen, waiting = set(assignment.names), list(level.names)
         while waiting:
@@ -29,6 +38,6 @@ def code_by_level(assignment: Assignment, work: Work) -> dict[str, str]:
                 used = set(_NAME.findall(sources[place])) - seen
                 seen |= used
                 waiting += used
-        return "\n\n\n".join([*(sources[place].strip() for place in sorted(places)), *modules])
+        return [cells[place] for place in sorted(places)]
 
-    return {level.id: code_of(level) for level in assignment.levels}
+    return {level.id: cells_of(level) for level in assignment.levels}

@@ -9,16 +9,24 @@ from typing import Any
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from grader.reports.findings import findings_of
+from grader.reports.markdown import markdown
 from grader.texts import LANGUAGES, catalogue, number, pick
 
 # Control characters but tab and newline, what reorders the text around it, and what UTF-8 cannot hold.
 _DISTURBING = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_PLAIN = re.compile(r"[^\W\d_][^\n\\`*_\[<&$~]*")
 
 
 def render(template: str, language: str, **values: Any) -> str:
     return (
         environment(language if language in LANGUAGES else LANGUAGES[0]).get_template(template).render(values)
     )
+
+
+def fragment(macro: str, language: str, *arguments: Any) -> Markup:
+    """One of the macros in findings.html, for a page that is made elsewhere. It needs findings.css."""
+    return getattr(environment(language).get_template("findings.html").module, macro)(*arguments)
 
 
 @cache
@@ -33,8 +41,10 @@ def environment(language: str) -> Environment:
         auto_reload=False,
     )
     words = SimpleNamespace(**{key: pick(text, language) for key, text in catalogue("reports").items()})
-    environment.globals.update(language=language, words=words)
-    environment.filters.update(said=partial(pick, language=language), number=number, prose=_prose)
+    environment.globals.update(language=language, words=words, findings_of=findings_of)
+    environment.filters.update(
+        said=partial(pick, language=language), number=number, prose=_prose, markdown=_markdown
+    )
     return environment
 
 
@@ -43,6 +53,12 @@ def _harmless(value: Any) -> Any:
     if type(value) is not str or value.isprintable():
         return value
     return _DISTURBING.sub(lambda found: ascii(found[0])[1:-1], value.replace("\r\n", "\n"))
+
+
+def _markdown(text: str, *pictures: Any) -> Markup:
+    """Most answers are plain sentences, which need no parser."""
+    text = _harmless(text)
+    return Markup("<p>{}</p>").format(text) if _PLAIN.fullmatch(text) else markdown(text, *pictures)
 
 
 def _prose(message: str) -> str:

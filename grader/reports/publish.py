@@ -1,14 +1,16 @@
 """Bringing the class folder's outputs up to date with the grades. They are never read back."""
 
+from pathlib import Path
+
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
-from grader.classroom.grades import result_behind
 from grader.classroom.models import Notice
+from grader.classroom.people import folded
 from grader.course.model import Assignment
 from grader.files import write_if_changed
 from grader.reports.as_json import result_file
-from grader.reports.class_report import ClassReport, report_name
-from grader.reports.feedback import feedback_page
+from grader.reports.class_report import ClassReport, report_name, sections_among
+from grader.reports.feedback import feedback_for, has_feedback
 from grader.reports.table import table_of
 from grader.results import Result
 from grader.texts import LANGUAGES
@@ -16,23 +18,33 @@ from grader.texts import LANGUAGES
 
 def publish(folder: ClassFolder, assignment: Assignment, grades: list[Grade]) -> None:
     """Write the results, the feedback pages, the CSV and the class report, holding one result at a time."""
-    name = assignment.name
-    report = ClassReport(folder, assignment, notices_of(assignment))
-    stale = {*folder.root.glob(f"results/{name}/*.json"), *folder.root.glob(f"feedback/*/{name}/{name}.html")}
-    for grade in grades:
-        result = result_behind(grade, assignment)
+    name, notices = assignment.name, notices_of(assignment)
+    whole_class = ClassReport(folder, assignment, notices)
+    by_section = {
+        folded(section): ClassReport(folder, assignment, notices, section)
+        for section in sections_among(grade.person.section for grade in grades)
+    }
+    patterns = (f"results/{name}/*.json", f"feedback/*/{name}/{name}.html", f"reports/{name}.section-*.html")
+    stale = {path for pattern in patterns for path in folder.root.glob(pattern)}
+
+    def write(path: Path, content: str | bytes) -> None:
+        write_if_changed(path, content)
+        stale.discard(path)
+
+    for feedback in feedback_for(folder, assignment, grades):
+        grade, result = feedback.grade, feedback.result
         if grade.status != "waiting":
-            write_result(folder, grade, result)
-            stale.discard(folder.result_file(name, grade.student))
-        if result.status != "missing":
-            write_if_changed(folder.feedback(name, grade.student), feedback_page(assignment, grade, result))
-            stale.discard(folder.feedback(name, grade.student))
-        report.add(grade, result)
+            write(folder.result_file(name, grade.student), result_file(grade.person, grade.attempt, result))
+        if has_feedback(grade):
+            write(folder.feedback(name, grade.student), feedback.page())
+        for report in filter(None, [whole_class, by_section.get(folded(grade.person.section))]):
+            report.add(grade, result)
+    write(folder.reports / f"{name}.csv", table_of(assignment, grades))
+    for report in [whole_class, *by_section.values()]:
+        for language in LANGUAGES:
+            write(folder.reports / report_name(name, language, report.section), report.page(language))
     for path in stale:
         path.unlink()
-    write_if_changed(folder.reports / f"{name}.csv", table_of(assignment, grades))
-    for language in LANGUAGES:
-        write_if_changed(folder.reports / report_name(name, language), report.page(language))
 
 
 def write_result(folder: ClassFolder, grade: Grade, result: Result) -> None:

@@ -1,5 +1,6 @@
-"""Stored results for a small made-up assignment, so that pages are tested without grading anything."""
+"""Results for a small made-up assignment, so that pages are tested without grading anything."""
 
+import json
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -11,12 +12,21 @@ def both(english):
     return {"en": english, "zh": f"中文：{english}"}
 
 
+def notebook(*sources):
+    cells = [{"id": f"c{n}", "cell_type": "code", "source": source} for n, source in enumerate(sources)]
+    return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 5})
+
+
 def assignment_in(root):
     def level(name):
         files = {"public": "public_checks.py", "first": "test_hidden.py", "second": "test_hidden.py"}
         checks = [Check(f"{name}_{k}", name, 15, both(f"{name} {k}"), Path(f), 1) for k, f in files.items()]
         return Level(name, both(name.title()), (name,), (), 5, tuple(checks))
 
+    handout = root / "assignments" / "averages"
+    handout.mkdir(parents=True)
+    for name in ("averages.ipynb", "averages.zh.ipynb"):
+        (handout / name).write_text(notebook("import math"))
     levels, questions = (level("mean"), level("spread")), (Question("why", both("Why"), 10),)
     return Assignment("averages", root, 1, both("Averages"), ("en", "zh"), levels, questions, (), {}, {})
 
@@ -25,7 +35,7 @@ def failure(mistake, message=None, outcome="failed", **evidence):
     return {"outcome": outcome, "mistake": mistake, "message": both(message or mistake), **evidence}
 
 
-def graded(assignment, student, failures=None, **fields):
+def graded(assignment, failures=None, **fields):
     """`failures` holds what went wrong, by check."""
 
     def run(check):
@@ -33,7 +43,7 @@ def graded(assignment, student, failures=None, **fields):
         return CheckResult(check.id, check.title, check.public, check.points, **found)
 
     levels = [LevelResult(level.id, level.title, list(map(run, level.checks))) for level in assignment.levels]
-    return Result(assignment.name, student, "graded", assignment.max_score, levels=levels, **fields)
+    return Result(assignment.name, "graded", assignment.max_score, levels=levels, **fields)
 
 
 class Page(HTMLParser):
@@ -46,7 +56,7 @@ class Page(HTMLParser):
 
     def handle_starttag(self, tag, attributes):
         self.tags.append((tag, dict(attributes)))
-        if tag not in ("meta", "br"):
+        if tag not in ("meta", "br", "img", "hr"):
             self.open.append((tag, dict(attributes).get("id", tag)))
 
     def handle_endtag(self, tag):

@@ -1,55 +1,31 @@
 import csv
+import shlex
 import shutil
 from dataclasses import replace
 from urllib.parse import unquote
 
 import pytest
 
-from grader.classroom import grading
-from grader.classroom.database import Mark
-from grader.classroom.folder import ClassFolder
-from grader.reading.model import Intake, Unmatched
-from grader.reports import publish as publishing
-from grader.reports.publish import publish
-from grader.results import Result
-from tests.reports.sample_class import Page, assignment_in, both, failure, graded
+from grader.classroom.attempts import decide
+from grader.classroom.grades import class_grades
+from grader.classroom.models import Notice, Person, Unassigned
+from grader.reports.publish import publish as publish_grades
+from grader.results import Place, Result
+from tests.classroom.small_class import enter_mark, hand_in, person
+from tests.reports.sample_class import Page, assignment_in, both, failure, graded, notebook
 
 NASTY = "<script>alert(1)</script>`<img src=x>`{{ 7 * 7 }}\x1b[2J\u202e\x00"
 SPELT_OUT = r"{{ 7 * 7 }}\x1b[2J\u202e\x00"
-ON_TIME = {"submitted_at": "2030-03-01T08:00:00+00:00"}
-
-
-def results(assignment):
-    shared = failure(
-        "off_by_one", "The last value is left out.", call="mean([1, 3])", expected="2", actual="1"
-    )
-    untouched = failure("not_attempted", "Write spread.", "not_attempted")
-    stub = {check.id: untouched for check in assignment.levels[1].checks}
-    raised = {"spread_first": failure("exception", "spread raised KeyError")}
-    yield graded(assignment, "s-right", name="Student 01", written={"why": "It averages."}, **ON_TIME)
-    wrong = graded(assignment, "s-wrong", {"mean_first": shared, "mean_second": shared} | raised, **ON_TIME)
-    wrong.levels[1].advice, wrong.notes = [both("Repair mean first.")], [both("Cell 4 was skipped.")]
-    yield wrong
-    yield graded(assignment, "学生 #甲", {"mean_first": shared} | stub, language="zh", sandboxed=False)
-    yield graded(assignment, "s-late", written={"why": "Noise."}, submitted_at="2030-03-02T08:00:00+00:00")
-    yield graded(assignment, "s-marked", stub, written={"why": "Less variance."}, **ON_TIME)
-    nasty = {"spread_first": failure("exception", NASTY, call=NASTY, expected=NASTY, actual=NASTY)}
-    yield graded(assignment, "s-nasty", nasty, name=NASTY, file=NASTY, written={"why": NASTY}, **ON_TIME)
-    yield Result("averages", "s-pdf", "unreadable", 90, problem=both("This is a PDF."))
-    yield Result("averages", "s-absent", "missing", 90)
-    yield replace(
-        graded(assignment, "s-error"), status="grader_error", problem=both("A bug."), details="assert SECRET"
-    )
-
-
-MARKS = {
-    "s-right": {"why": Mark(10)},
-    "s-marked": {
-        "why": Mark(7.5, comment="Say why.", outdated=True),
-        "spread": Mark(20, comment="By email."),
-    },
-    "s-nasty": {"why": Mark(0, comment=NASTY)},
-}
+ON_TIME, LATE, TOO_LATE = (f"2030-03-0{day}T08:00:00+00:00" for day in (1, 2, 9))
+SETTINGS = """
+[averages]
+due = "2030-03-01 12:00"
+closes = "2030-03-08"
+time_zone = "UTC"
+late_percent_per_day = 10
+"""
+NO_CODE = {"work.py": "pass"}
+PDF = Result("averages", "unreadable", 90, problem=both("This is a PDF."))
 
 
 @pytest.fixture
@@ -58,18 +34,50 @@ def assignment(tmp_path):
 
 
 @pytest.fixture
-def folder(tmp_path, assignment, monkeypatch):
-    folder = ClassFolder(tmp_path / "class")
-    for result in results(assignment):
-        folder.save(result)
-    folder.settings.write_text(
-        '[averages]\ndue = "2030-03-01 12:00"\ntime_zone = "UTC"\nlate_percent_per_day = 10'
+def add(open_folder, assignment):
+    def add(student, result, time=ON_TIME, files=NO_CODE, **facts):
+        return hand_in(open_folder, assignment, student, result, files, time=time, **facts)
+
+    return add
+
+
+@pytest.fixture
+def folder(open_folder, assignment, add):
+    open_folder.settings.write_text(SETTINGS)
+    shared = failure(
+        "off_by_one", "The last value is left out.", call="mean([1, 3])", expected="2", actual="1"
     )
-    monkeypatch.setattr(grading, "read_marks", lambda *_: MARKS)
-    intake = Intake([], [Unmatched(NASTY, both("No student number."))])
-    monkeypatch.setattr(publishing, "read_intake", lambda *_: intake)
-    publish(folder, assignment)
-    return folder
+    untouched = failure("not_attempted", "Write spread.", "not_attempted")
+    stub = {check.id: untouched for check in assignment.levels[1].checks}
+    raised = {"spread_first": failure("exception", "spread raised KeyError")}
+    add("s-right", graded(assignment, written={"why": "It averages."}))
+    wrong = graded(assignment, {"mean_first": shared, "mean_second": shared} | raised)
+    wrong.levels[1].advice, wrong.notes = [both("Repair mean first.")], [both("Cell 4 was skipped.")]
+    add("s-wrong", wrong)
+    add("学生 #甲", graded(assignment, {"mean_first": shared} | stub, language="zh", sandboxed=False), None)
+    add("s-late", graded(assignment, written={"why": "Noise."}), LATE)
+    add("s-marked", graded(assignment, stub, written={"why": "Less."}))
+    nasty = {"spread_first": failure("exception", NASTY, call=NASTY, expected=NASTY, actual=NASTY)}
+    add("s-nasty", graded(assignment, nasty, file=NASTY, written={"why": NASTY}))
+    add("s-pdf", PDF)
+    add(
+        "s-error",
+        replace(graded(assignment), status="grader_error", problem=both("A bug."), details="SECRET"),
+    )
+    person("s-absent", listed=True)
+    person("s-nasty", name=NASTY)
+    enter_mark(open_folder, assignment, "s-right", "why", 10)
+    enter_mark(open_folder, assignment, "s-marked", "why", 7.5, comment="Say why.")
+    enter_mark(open_folder, assignment, "s-marked", "spread", 20, comment="By email.")
+    enter_mark(open_folder, assignment, "s-nasty", "why", 0, comment=NASTY)
+    add("s-marked", graded(assignment, stub, written={"why": "Less variance."}))
+    Notice.objects.create(assignment="averages", path=NASTY, reason=both("No student number."))
+    publish(open_folder, assignment)
+    return open_folder
+
+
+def publish(folder, assignment):
+    publish_grades(folder, assignment, class_grades(folder, assignment))
 
 
 def feedback(folder, student):
@@ -118,12 +126,12 @@ def test_work_without_a_score_gets_the_reason_and_no_number(folder):
     page = feedback(folder, "s-error")
     assert "A bug." in page.text()
     assert "SECRET" not in page.source
-    assert not any(character.isdigit() for character in page.text())
+    assert not any(character.isdigit() for character in page.text().partition("Submitted")[0])
     assert not folder.feedback("averages", "s-absent").exists()
 
 
-def test_feedback_names_nobody_else(folder, assignment):
-    students = {result.student for result in results(assignment)}
+def test_feedback_names_nobody_else(folder):
+    students = {each.student for each in Person.objects.all()}
     for student in students - {"s-absent"}:
         source = feedback(folder, student).source
         assert {other for other in students if other in source} == {student}
@@ -131,7 +139,7 @@ def test_feedback_names_nobody_else(folder, assignment):
 
 def test_what_people_wrote_stays_text_and_no_page_loads_anything(folder):
     assert feedback(folder, "s-nasty").text().count(SPELT_OUT) == 8
-    assert SPELT_OUT in report(folder).text("attention-unmatched")
+    assert SPELT_OUT in report(folder).text("attention-notices")
     for path in folder.root.rglob("*.html"):
         page = Page(path)
         assert not {tag for tag, _ in page.tags} & {"script", "img", "link", "iframe"}
@@ -152,10 +160,10 @@ def test_the_report_counts_a_mistake_once_for_each_student(folder):
     assert "Write spread." not in text
 
 
-def test_a_mistake_that_carries_over_is_counted_once_and_keeps_its_examples(folder, assignment):
+def test_a_mistake_that_carries_over_is_counted_once_and_keeps_its_examples(folder, assignment, add):
     checks = ["mean_first", "mean_second", "spread_first"]
     failures = {check: failure("library", "NumPy did it.", call=f"{check}()", actual="1") for check in checks}
-    folder.save(graded(assignment, "s-library", failures))
+    add("s-library", graded(assignment, failures))
     publish(folder, assignment)
     assert report(folder).text().count("NumPy did it.") == 1
     examples = "Call mean_first() Actual 1 More examples (1) Call mean_second() Actual 1"
@@ -165,8 +173,8 @@ def test_a_mistake_that_carries_over_is_counted_once_and_keeps_its_examples(fold
 @pytest.mark.parametrize(
     ("concern", "ending"),
     [
-        ("unmatched", "No student number."),
-        ("grader_error", "A bug. s-error Details (these may quote hidden checks) assert SECRET"),
+        ("notices", "No student number."),
+        ("grader_error", "A bug. s-error Details (these may quote hidden checks) SECRET"),
         ("unsandboxed", "score. 学生 #甲"),
         ("unreadable", "This is a PDF. s-pdf"),
         ("missing", "export. s-absent"),
@@ -198,25 +206,137 @@ def test_the_table_has_a_row_for_each_student(folder):
         assert len(list(csv.DictReader(file))) == 9
 
 
-def test_only_what_changed_is_written_again(folder, assignment):
+def test_only_what_changed_is_written_again(folder, assignment, add):
     def files():
         return {path: path.stat().st_ino for path in folder.root.rglob("*") if path.is_file()}
 
-    folder.save(graded(assignment, "s-pdf", **ON_TIME))
+    add("s-pdf", graded(assignment))
     before = files()
     publish(folder, assignment)
     after = files()
     changed = {path for path in after if after[path] != before.get(path)}
-    assert changed == {folder.feedback("averages", "s-pdf"), *folder.reports.iterdir()}
+    assert changed == {
+        folder.feedback("averages", "s-pdf"),
+        folder.result_file("averages", "s-pdf"),
+        *folder.reports.iterdir(),
+    }
     publish(folder, assignment)
     assert files() == after
 
 
-def test_a_class_with_no_graded_work_still_gets_a_report(tmp_path, assignment):
-    folder = ClassFolder(tmp_path / "empty")
-    folder.save(Result("averages", "s-absent", "missing", 90))
+def test_a_class_with_no_graded_work_still_gets_a_report(open_folder, assignment):
+    person("s-absent", listed=True)
+    publish(open_folder, assignment)
+    assert "Graded 0 / 1 Mean – / 100" in report(open_folder).text()
+
+
+def test_feedback_shows_the_levels_own_code_and_the_line_that_raised(open_folder, assignment, add):
+    cells = [
+        "def total(xs):\n    return xs['<b>']",
+        "def mean(xs):\n    return total(xs)",
+        "from aid import *",
+    ]
+    aid = "import math\n\ndef unused():\n    pass\n\ndef spread(xs):\n" + "    xs += 1\n" * 500 + "    1 / 0"
+    failures = {
+        "mean_first": failure("exception", place=Place("work.ipynb", 1, 2), expected=" ", actual="None"),
+        "spread_first": failure("exception", place=Place("aid.py", 0, 507)),
+    }
+    files = {"work.ipynb": notebook(*cells), "aid.py": aid}
+    add("s1", graded(assignment, failures, file="work.ipynb"), files=files)
+    publish(open_folder, assignment)
+    page = feedback(open_folder, "s1")
+    assert page.text("code-mean") == (
+        "Your code · work.ipynb · cell 1 def total(xs): return xs['<b>'] "
+        "Your code · work.ipynb · cell 2 def mean(xs): return total(xs)"
+    )
+    assert page.text("code-spread").startswith("Your code · aid.py · in part xs += 1")
+    assert page.text("mark") == "return xs['<b>'] 1 / 0"
+    assert [attributes["data-line"] for tag, attributes in page.tags if tag == "mark"] == ["2", "507"]
+    assert "Expected" not in page.text() and "unused" not in page.text()
+
+
+def test_answers_and_comments_are_markdown_with_formulas(open_folder, assignment, add):
+    add("s1", graded(assignment, written={"why": "It is **small**: $\\sigma^2/n$"}))
+    enter_mark(open_folder, assignment, "s1", "why", 5, comment="- See [this](javascript:alert(1))")
+    publish(open_folder, assignment)
+    page = feedback(open_folder, "s1")
+    assert (page.text("strong"), page.text("math")) == ("small", "σ 2 / n")
+    assert page.text("li").startswith("See") and not any("script" in link for link in page.links())
+
+
+def test_feedback_says_which_attempt_counts_and_why(folder, assignment, add):
+    flawed = {"mean_first": failure("off_by_one")}
+    first = add(["s1", "s2"], graded(assignment, flawed, written={"why": "Noise."}))
+    for result, time in ((graded(assignment), LATE), (PDF, LATE), (graded(assignment), TOO_LATE)):
+        add(["s1", "s2"], result, time)
     publish(folder, assignment)
-    assert "Graded 0 / 1 Mean – / 100" in report(folder).text()
+    page = feedback(folder, "s2")
+    assert "Group: s1, s2" in page.text("header")
+    assert "Attempt 2 of 4 counts: it has the highest total" in page.text()
+    assert page.text("why").endswith("Noise. This answer is from attempt 1.")
+    assert page.text("your-attempts") == (
+        "Attempt 1 2030-03-01 08:00 UTC 75 points from the checks. "
+        "Attempt 2 2030-03-02 08:00 UTC 90 points from the checks. This one counts. "
+        "Attempt 3 2030-03-02 08:00 UTC No work on this assignment could be read in it. "
+        "Attempt 4 2030-03-09 08:00 UTC Handed in after the assignment had closed."
+    )
+    decide(first, "pin")
+    publish(folder, assignment)
+    assert "Attempt 1 of 4 counts: your instructor chose it." in feedback(folder, "s1").text()
+
+
+def test_the_report_lists_what_happened_to_attempts_that_do_not_count(folder, assignment, add):
+    add("s-right", PDF, origin="notes.pdf")
+    add("s-wrong", Result("averages", "grader_error", 90, problem=both("A bug."), details="SECRET"))
+    add("s-closed", graded(assignment), TOO_LATE, origin="closed.ipynb")
+    add("s-late", None)
+    rivals = graded(assignment, file="final.ipynb", rivals=["hw.ipynb"])
+    add(["s1", "s2"], rivals, origin="s1_s2.zip", lms={"named_group": True})
+    publish(folder, assignment)
+    page = report(folder)
+    assert page.text("attention-ignored").endswith("This is a PDF. (notes.pdf) s-right")
+    assert "A bug. s-error s-wrong" in page.text("attention-grader_error")
+    assert page.text("attention-too_late").endswith("closed.ipynb s-closed")
+    assert page.text("attention-waiting").endswith("s-late")
+    assert page.text("attention-rivals").endswith("final.ipynb counts. Other answers are in hw.ipynb. s1 s2")
+    assert page.text("attention-named_group").endswith("s1_s2.zip s1 s2")
+    assert "s-closed" not in page.text("attention-missing")
+    assert "came too late" in feedback(folder, "s-closed").text()
+
+
+def test_unassigned_files_come_first_with_commands_that_survive_a_shell(folder, assignment):
+    name = "it's $HOME `x`.ipynb"
+    Unassigned.objects.create(assignment="averages", path=name, facts={}, reason={}).likely.add(
+        person("学生 #甲")
+    )
+    publish(folder, assignment)
+    page = report(folder)
+    assert page.text().index(name) < page.text().index("Graded")
+    command = page.text("unassigned").partition("If it is of 学生 #甲: ")[2]
+    assert shlex.split(command) == [
+        "grader",
+        "assign",
+        "averages",
+        name,
+        "学生 #甲",
+        "--out",
+        str(folder.root),
+    ]
+    assert folder.command("mark averages") in page.text("attention-pending")
+
+
+def test_each_section_has_a_report_of_its_own(folder, assignment):
+    for student, section in (("s-right", "一班/A"), ("s-late", "一班/a"), ("s-wrong", "B")):
+        person(student, section=section)
+    publish(folder, assignment)
+    page = report(folder)
+    assert page.text("sections").endswith("B 1 / 1 45 一班/a 2 / 2 90")
+    _, link = (link for link in page.links() if "section-" in link)
+    own = report(folder, unquote(link))
+    assert "Graded 2 / 2 Mean 90" in own.text() and "s-wrong" not in own.source
+    Person.objects.update(section="")
+    publish(folder, assignment)
+    assert not list(folder.reports.glob("*section*"))
 
 
 def test_in_a_phone_sized_browser_the_report_leads_to_feedback(folder):

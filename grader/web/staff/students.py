@@ -41,7 +41,7 @@ def feedback(request: Request, assignment: Assignment, person: int) -> HttpRespo
     grade = grade_for(request.site.folder, assignment, person_with_key(person))
     result = result_behind(grade, assignment)
     found(result.status != "missing")
-    text = feedback_page(assignment, grade, result)
+    text = feedback_page(request.site.folder, assignment, grade, result)
     return allow_style_elements(HttpResponse(text.encode(errors="replace")))
 
 

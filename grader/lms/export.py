@@ -1,0 +1,244 @@
+"""Exports, for the command and the staff's pages alike. Each is made in memory, from the record."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from grader.classroom.folder import ClassFolder
+from grader.classroom.grade_model import Grade
+from grader.classroom.grades import class_grades
+from grader.classroom.models import AssignmentState, Attempt, Person
+from grader.classroom.people import folded
+from grader.classroom.unassigned import Unassigned, waiting_files
+from grader.course.loading import Course
+from grader.course.model import Assignment
+from grader.errors import UsageError
+from grader.lms.feedback_zip import SYSTEMS, Upload, zipped
+from grader.lms.gradebook import Filling, Gradebook
+from grader.reports.class_report import unassigned_in
+from grader.reports.feedback import feedback_for, has_feedback
+from grader.reports.table import table_of, term_table
+from grader.texts import Text, number, say
+
+__all__ = [
+    "SYSTEMS", "Export", "Remark", "Selection", "class_assignments", "feedback_archive", "filled_gradebook",
+    "points_table", "sections", "select",
+]  # fmt: skip
+
+_LISTS = ("by_name", "overwritten", "kept", "capped", "without_row", "ambiguous", "rows_without_work")
+
+
+class Remark(NamedTuple):
+    """Something to check, and whom it concerns."""
+
+    heading: Text
+    items: list[str]
+
+
+@dataclass(frozen=True)
+class Export:
+    content: bytes
+    name: str
+    """A name to offer the file under."""
+    done: Text
+    remarks: list[Remark]
+
+
+@dataclass(frozen=True)
+class Selection:
+    folder: ClassFolder
+    graded: list[tuple[Assignment, list[Grade]]]
+    """Missing work that was given 0 has a total, and keeps its status."""
+    whole_class: dict[str, list[Grade]]
+    """By assignment, of every section and with no zeros."""
+    is_term: bool
+    section: str
+    zeros: bool
+
+    @property
+    def name(self) -> str:
+        return "term" if self.is_term else self.graded[0][0].name
+
+
+def class_assignments(course: Course) -> list[Assignment]:
+    """Those that this class has begun, in the course's order."""
+    begun = set(AssignmentState.objects.values_list("name", flat=True))
+    begun.update(Attempt.objects.values_list("assignment", flat=True).distinct())
+    if gone := begun.difference(course.names()):
+        raise UsageError(
+            f"This class has work for {min(gone)}, which the course in {course.root} does not have. Name "
+            "the class's course with --course DIR, or export the assignments one by one."
+        )
+    return sorted(map(course.assignment, sorted(begun)), key=lambda assignment: assignment.order)
+
+
+def sections() -> list[str]:
+    named = Person.objects.filter(is_staff=False, active=True).exclude(section="")
+    return sorted(set(named.values_list("section", flat=True)))
+
+
+def select(
+    folder: ClassFolder, course: Course, assignment: str | None, section: str = "", zeros: bool = False
+) -> Selection:
+    """With no assignment, the term: every assignment for which someone has handed in work."""
+    if section and folded(section.strip()) not in map(folded, sections()):
+        known = f"It has: {', '.join(sections())}." if sections() else "Sections come from the roster."
+        raise UsageError(f"This class has no section {section}. {known}")
+    graded, whole_class = [], {}
+    for each in [course.assignment(assignment)] if assignment else class_assignments(course):
+        grades = whole_class[each.name] = class_grades(folder, each)
+        if assignment or any(grade.history.attempts for grade in grades):
+            grades = [g for g in grades if not section or folded(g.person.section) == folded(section.strip())]
+            graded.append((each, _with_zeros(each, grades) if zeros else grades))
+    if not any(grades for _, grades in graded):
+        raise UsageError(
+            f"{folder.root} holds no results{f' for {assignment}' if assignment else ''}. Run `grader grade "
+            f"{assignment or 'ASSIGNMENT'}` first, or name the class folder with --out."
+        )
+    return Selection(folder, graded, whole_class, not assignment, section, zeros)
+
+
+def points_table(chosen: Selection, ending: str = ".csv") -> Export:
+    count = len({grade.person for _, grades in chosen.graded for grade in grades})
+    if chosen.is_term:
+        names = ", ".join(assignment.name for assignment, _ in chosen.graded)
+        content, done = term_table(chosen.graded, ending), say("export.term", count=count, assignments=names)
+    else:
+        content, done = table_of(*chosen.graded[0], ending), say("export.table", count=count)
+    return Export(content, chosen.name + ending, done, _remarks(chosen))
+
+
+def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -> Export:
+    """For the term, each assignment goes to the column that is named after it."""
+    book = Gradebook(path)
+    if chosen.is_term and (column or book.is_worksheet):
+        cause = "--column names" if column else "A Moodle worksheet has"
+        raise UsageError(
+            f"{cause} the column of one assignment. Say which, as in `grader export ASSIGNMENT`."
+        )
+    fillings, remarks, refusals = [], [], []
+    for assignment, grades in chosen.graded:
+        _require_names(assignment, grades)
+        try:
+            columns = book.columns_for(assignment, column, by_title_only=chosen.is_term)
+        except UsageError as refusal:
+            refusals.append(refusal)
+            remarks.append(_of(chosen, assignment, Remark(say("export.no_column"), [])))
+            continue
+        fillings.append(book.fill(assignment, grades, columns))
+        remarks += [_of(chosen, assignment, each) for each in _about_filling(assignment, fillings[-1])]
+    if not fillings:
+        advice = "\nFor that, name the assignment: `grader export ASSIGNMENT`." if chosen.is_term else ""
+        raise UsageError(f"{refusals[0]}{advice}")
+    headings = dict.fromkeys(column.heading for filling in fillings for column in filling.columns)
+    done = say("export.filled", count=sum(each.filled for each in fillings), columns=", ".join(headings))
+    ending = path.suffix.lower()
+    if book.is_workbook != (ending in (".xlsx", ".xlsm")):
+        ending = ".xlsx" if book.is_workbook else ".csv"
+    return Export(book.content(), f"{path.stem}-filled{ending}", done, remarks + _remarks(chosen))
+
+
+def feedback_archive(chosen: Selection, lms: str = "") -> Export:
+    if lms and lms not in SYSTEMS:
+        raise UsageError(
+            f"--lms takes {', '.join(SYSTEMS)}. Other systems have no bulk upload of feedback: leave --lms "
+            "out for a page for each student, or let students read theirs on the site (`grader serve`)."
+        )
+    if lms and chosen.is_term:
+        raise UsageError("An LMS takes the feedback of one assignment at a time. Say which.")
+    upload = Upload(lms)
+    everyone = (
+        feedback
+        for assignment, grades in chosen.graded
+        for feedback in feedback_for(chosen.folder, assignment, filter(has_feedback, grades))
+    )
+    content = zipped(upload.files(everyone))
+    if lms and not upload.count and not upload.unfit_name:
+        raise UsageError(
+            f"None of the graded work came from a download of {lms.title()}, whose names the upload needs. "
+            f"Grade that download first: {chosen.folder.command(f'grade {chosen.name} DOWNLOAD.zip')}"
+        )
+    remarks = [Remark(say(f"export.upload_{lms}"), [])] if lms else []
+    for key, grades in (("not_from_lms", upload.not_from_lms), ("unfit_name", upload.unfit_name)):
+        heading = say(f"export.{key}", system=lms.title(), folder=chosen.folder.root / "feedback")
+        remarks += [Remark(heading, [str(grade.person) for grade in grades])] if grades else []
+    done = say("export.feedback", count=upload.count)
+    return Export(content, f"{chosen.name}-feedback.zip", done, remarks + _remarks(chosen))
+
+
+def _with_zeros(assignment: Assignment, grades: list[Grade]) -> list[Grade]:
+    """No 0 for one whose work may be lying unassigned, or who has been given more time and still has it."""
+    in_doubt = {owner for file in waiting_files(assignment.name) for owner in file.likely_owners}
+
+    def gets_zero(grade: Grade) -> bool:
+        due = grade.deadline.due
+        has_time = grade.deadline.is_extended and due and due > timezone.now()
+        return grade.status == "missing" and grade.person not in in_doubt and not has_time
+
+    return [replace(grade, total=0) if gets_zero(grade) else grade for grade in grades]
+
+
+def _require_names(assignment: Assignment, grades: list[Grade]) -> None:
+    handed_in = [grade for grade in grades if grade.history.attempts]
+    if handed_in and all(attempt.lms.get("anonymous") for g in handed_in for attempt in g.history.attempts):
+        raise UsageError(
+            f"{assignment.name} was downloaded with Canvas's anonymous grading on, so no file says whose it "
+            "is, and Canvas takes no grades from a CSV while that is on. Export the feedback with --lms "
+            "canvas, and type each total into SpeedGrader. Or post the grades in Canvas, which ends the "
+            "anonymity, then download the submissions again and grade that download."
+        )
+
+
+def _of(chosen: Selection, assignment: Assignment, remark: Remark) -> Remark:
+    heading = say("export.of_assignment", assignment=assignment.name, heading=remark.heading)
+    return Remark(heading, remark.items) if chosen.is_term else remark
+
+
+def _about_filling(assignment: Assignment, filling: Filling) -> Iterator[Remark]:
+    points = number(assignment.total_points)
+    for maximum in dict.fromkeys(column.maximum for column in filling.columns):
+        if maximum is None:
+            yield Remark(say("export.no_maximum", points=points), [])
+        elif maximum != assignment.total_points:
+            yield Remark(say("export.scaled", points=points, maximum=number(maximum)), [])
+    for key in _LISTS:
+        if items := list(dict.fromkeys(getattr(filling, key))):
+            yield Remark(say(f"export.{key}"), items)
+
+
+def _remarks(chosen: Selection) -> list[Remark]:
+    return [
+        _of(chosen, assignment, remark)
+        for assignment, grades in chosen.graded
+        for remark in _about_grades(chosen, assignment, grades)
+        if remark.items
+    ]
+
+
+def _about_grades(chosen: Selection, assignment: Assignment, grades: list[Grade]) -> Iterator[Remark]:
+    def remark(key: str, concerned: list[Grade], verb: str = "grade") -> Remark:
+        heading = say(f"export.{key}", command=chosen.folder.command(f"{verb} {assignment.name}"))
+        return Remark(heading, [str(grade.person) for grade in concerned])
+
+    assign = chosen.folder.command(f"assign {assignment.name} FILE ID")
+    files = unassigned_in(assignment, chosen.section)
+    yield Remark(say("export.unassigned", command=assign), list(map(_with_owners, files)))
+    yield remark("ungraded", [grade for grade in grades if grade.ungraded and grade.status != "grader_error"])
+    for status in ("grader_error", "unreadable"):
+        yield remark(status, [grade for grade in grades if grade.status == status])
+    missing = [grade for grade in grades if grade.status == "missing"]
+    yield remark("zeros", [grade for grade in missing if grade.total is not None])
+    yield remark(
+        "no_zero" if chosen.zeros else "missing", [grade for grade in missing if grade.total is None]
+    )
+    yield remark("pending", [grade for grade in grades if grade.pending], "mark")
+    penalties = [f"{grade.person} (-{number(grade.penalty)})" for grade in grades if grade.penalty]
+    yield Remark(say("export.penalties"), penalties)
+
+
+def _with_owners(file: Unassigned) -> str:
+    owners = " / ".join(map(str, file.likely_owners))
+    return f"{file.path} ({owners}?)" if owners else file.path
