@@ -62,3 +62,11 @@ def signed_in_page(browser, link, **options):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     return page
+
+
+def axe_faults(page):
+    """What axe finds on the page as it stands."""
+    from axe_playwright_python.sync_playwright import Axe
+
+    violations = Axe().run(page).response["violations"]
+    return [(each["id"], each["impact"], node["html"][:150]) for each in violations for node in each["nodes"]]
