@@ -27,21 +27,22 @@ def hash_of(typed: str) -> str:
     return hashlib.sha256(re.sub(r"[^0-9A-Z]", "", plain).encode()).hexdigest()
 
 
-@transaction.atomic
 def issue_key(person: Person) -> str:
     """It ends their earlier key, and the sessions that were begun with it."""
     key = new_key()
     person.key_hash = hash_of(key)
     person.save(update_fields=["key_hash"])
-    Person.objects.filter(merged_into=person).update(key_hash=None)
     return key
+
+
+def end_key(person: Person) -> None:
+    """They have no key from now on, and none of its sessions."""
+    Person.objects.filter(pk=person.pk).update(key_hash=None)
 
 
 def holder_of(key_hash: str) -> Person | None:
     """Whom a key signs in, if it still works."""
-    person = Person.objects.select_related("merged_into").filter(key_hash=key_hash).first()
-    person = person and (person.merged_into or person)
-    return person if person and person.active else None
+    return Person.objects.filter(key_hash=key_hash, active=True, merged_into=None).first()
 
 
 def sign_in_link(address: str, key: str, first_page: str = "") -> str:

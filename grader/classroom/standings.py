@@ -8,6 +8,8 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import NamedTuple
 
+from django.db.models import Q
+
 from grader.classroom.deadlines import Policy, comparable
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade, Part
@@ -146,8 +148,10 @@ def _histories_of(assignment: Assignment, keys: set[int]) -> list[History]:
     done: set[int] = set()
     for person in Person.objects.filter(pk__in=keys):
         if (person.merged_into_id or person.pk) not in done:
-            found.append(history_of(assignment.name, person))
-            done.update(found[-1].ids)
+            history = history_of(assignment.name, person)
+            done.update(history.ids)
+            members = Person.objects.filter(Q(pk__in=history.ids) | Q(merged_into__in=history.ids))
+            found += [history] if history.attempts or members.filter(listed=True).exists() else []
     return found
 
 
@@ -159,7 +163,7 @@ def _rows(grade: Grade) -> Iterator[Standing]:
     times = [grade.deadline.moment(each.time) for each in history.attempts[-1:] if each.time]
     group, latest = frozenset(history.ids), max(times, default=None)
     for member in history.members:
-        if not member.is_staff and (history.attempts or (member.listed and member.active)):
+        if not member.is_staff and (history.attempts or member.active):
             own = tags | {("section", member.section)}
             count = len(history.attempts)
             yield Standing(member, group, grade.status, grade.total, cells, stuck, count, latest, own)

@@ -14,6 +14,7 @@ from grader.cli import (
     export,
     grade,
     init,
+    invite,
     listing,
     mark,
     new,
@@ -39,6 +40,7 @@ app.command()(assign.assign)
 app.command()(assign.merge)
 app.command()(mark.mark)
 app.command()(serve.serve)
+app.command()(invite.invite)
 app.command()(export.export)
 app.command(context_settings=autograde.SETTINGS)(autograde.autograde)
 app.command()(restore.restore)

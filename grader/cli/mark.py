@@ -1,25 +1,17 @@
 """grader mark"""
 
-import socket
 import zlib
-from typing import Annotated
-
-import typer
 
 from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, tell
-from grader.cli.serving import LOOPBACK, HostOption, NoBrowserOption, run_site
+from grader.cli.serving import LOOPBACK, FreePortOption, HostOption, NoBrowserOption, run_site
 from grader.errors import UsageError
-
-PortOption = Annotated[
-    int | None, typer.Option("--port", metavar="N", min=0, max=65535, help="Default: a free one.")
-]
 
 
 def mark(
     assignment: AssignmentName,
     out: ClassOption = DEFAULT_CLASS,
     host: HostOption = LOOPBACK,
-    port: PortOption = None,
+    port: FreePortOption = None,
     no_browser: NoBrowserOption = False,
     course: CourseOption = None,
 ) -> None:
@@ -27,6 +19,7 @@ def mark(
     from grader.classroom.grades import class_grades
     from grader.classroom.opening import course_of, open_class
     from grader.cli.reminders import remind
+    from grader.web.server import listen
     from grader.web.site import Site
 
     with open_class(out) as folder:
@@ -40,20 +33,10 @@ def mark(
             )
         tell(f"Written answers still to mark: {remind(folder, chosen, grades)}")
         del grades
-        with _listen(host, port, str(out.resolve())) as listener:
+        # A class keeps its port, so that open pages go on working after a restart.
+        usual_port = 20_000 + zlib.crc32(bytes(out.resolve())) % 10_000
+        with listen(host, port, usual_port) as listener:
             first_page = f"/staff/assignments/{chosen.name}/marking/"
             run_site(site, listener, no_browser, first_page=first_page, always_publish=[chosen.name])
         tell(f"Written answers still to mark: {remind(folder, chosen, class_grades(folder, chosen))}")
         tell(f"Next: {folder.command(f'export {chosen.name}')} --to grades.csv")
-
-
-def _listen(host: str, port: int | None, folder: str) -> socket.socket:
-    """A class keeps its port while that is free, so that open pages go on working after a restart."""
-    from grader.web.server import listen
-
-    if port is not None:
-        return listen(host, port)
-    try:
-        return listen(host, 20_000 + zlib.crc32(ascii(folder).encode()) % 10_000)
-    except UsageError:
-        return listen(host, 0)

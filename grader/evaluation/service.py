@@ -46,8 +46,10 @@ class Evaluator:
         jobs: int | None = None,
         scheduler: str | None = None,
         confined: bool = True,
+        catching_up: bool = True,
     ) -> None:
         self._folder, self._jobs, self._cluster, self._confined = folder, jobs, scheduler, confined
+        self._catching_up = catching_up
         self._admission = Admission()
         self._scheduler = Scheduler(jobs or available_cores())
         self._warm = WarmJudges(find, self._start_judges, confined)
@@ -190,7 +192,7 @@ class Evaluator:
         backlog, told = Backlog(self._folder), dict[str, str]()
         while not self._stopped.is_set():
             self._warm.retire()
-            for state in AssignmentState.objects.all():
+            for state in AssignmentState.objects.all() if self._catching_up else ():
                 try:
                     for lane, key in backlog.search(state, self._warm.current(state.name)):
                         self._grading.catch_up(key, lane)

@@ -13,7 +13,9 @@ from grader.lms.ledger import FACTS, Ledger
 from grader.texts import say
 
 
-def people_with_ids(ids: Iterable[str], assignment: str, enter: bool = False) -> list[Person]:
+def people_with_ids(
+    ids: Iterable[str], assignment: str, enter: bool = False, advice: str = ""
+) -> list[Person]:
     """By any of their ids, or by a name that only they have. With `enter`, an unknown id is a new person."""
     directory, people = Directory(assignment), []
     for id in ids:
@@ -23,9 +25,8 @@ def people_with_ids(ids: Iterable[str], assignment: str, enter: bool = False) ->
                 f"{id} could be {' or '.join(sorted(map(str, found)))}. Give the id that comes first."
             )
         if not (found or enter):
-            raise UsageError(
-                f"Nobody in the class has the id {id}. To enter them, give `grader assign` --new."
-            )
+            advice = advice or "To enter them, give `grader assign` --new."
+            raise UsageError(f"Nobody in the class has the id {id}. {advice}")
         people += found or [directory.enter([id])]
     return people
 

@@ -1,11 +1,12 @@
 """Filling in the site's templates. They have the reports' filters and templates too."""
 
 from functools import cache, partial
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from django.http import HttpResponse, HttpResponseRedirect
+from django.http import FileResponse, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import get_token
 from django.urls import reverse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader
@@ -22,6 +23,13 @@ def page(request: Request, template: str, /, *, status: int = 200, **values: Any
     shared |= {"take_notices": partial(_take_notices, request), "with_query": partial(_with_query, request)}
     text = _environment(request.language).get_template(template).render(shared | values)
     return HttpResponse(text.encode(errors="replace"), status=status)
+
+
+def attachment(content: bytes, name: str) -> HttpResponse:
+    """To be saved, and never to be shown as a page of this site."""
+    return FileResponse(
+        BytesIO(content), as_attachment=True, filename=name, content_type="application/octet-stream"
+    )
 
 
 def url(route: str, /, *arguments: object) -> str:

@@ -5,7 +5,7 @@ import signal
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 
 import waitress
 from django.contrib.sessions.backends.db import SessionStore
@@ -17,6 +17,7 @@ from grader.errors import UsageError
 from grader.evaluation.service import Evaluator
 from grader.web.configuration import MAX_REQUEST_BYTES, configure
 from grader.web.site import Site
+from grader.web.staff.batches import Batches
 
 log = logging.getLogger(__name__)
 
@@ -32,11 +33,16 @@ def running(site: Site) -> Iterator[None]:
     configure(site)
     with ExitStack() as services:
         services.enter_context(_backing_up(site.folder))
+        site.batches = services.enter_context(Batches(site.folder))
         site.evaluator = Evaluator(
-            site.folder, site.assignment, jobs=site.jobs, scheduler=site.scheduler, confined=site.confined
+            site.folder,
+            site.assignment,
+            jobs=site.jobs,
+            scheduler=site.scheduler,
+            confined=site.confined,
+            catching_up=site.for_students,
         )
-        if site.for_students:
-            services.enter_context(site.evaluator)
+        services.enter_context(site.evaluator)
         yield
 
 
@@ -68,10 +74,14 @@ def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> 
             server.close()
 
 
-def listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int | None, preferred: int = 0) -> socket.socket:
+    """With no port: the preferred one if it is free, else any."""
+    if port is None:
+        with suppress(UsageError):
+            return listen(host, preferred)
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=family, backlog=1024)
+        return socket.create_server((host, port or 0), family=family, backlog=1024)
     except OSError as error:
         raise UsageError(
             f"Cannot listen on {host}, port {port}: {error.strerror}. Choose another --port or --host."

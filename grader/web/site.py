@@ -15,6 +15,8 @@ from grader.classroom.standings import Standings
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
 from grader.evaluation.service import Evaluator
+from grader.lms.export import Export
+from grader.web.staff.batches import Batches
 
 _SECONDS_BETWEEN_LOOKS = 2
 
@@ -39,6 +41,9 @@ class Site:
     """By their hashes. They end with the process."""
     evaluator: Evaluator = field(init=False)
     """Set while the site runs."""
+    batches: Batches = field(init=False)
+    exports: dict[str, Export] = field(default_factory=dict)
+    """The last that each browser of staff asked for."""
     _loaded: dict[str, _Loaded] = field(default_factory=dict)
     _standings: dict[str, Standings] = field(default_factory=dict)
 

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from grader.classroom import visibility
 from grader.classroom.editing_settings import DATE_KEYS, dates_as_written, set_dates
-from grader.classroom.models import AssignmentState, Attempt, Person
+from grader.classroom.models import AssignmentState, Attempt, Person, Unassigned
 from grader.classroom.settings import policy_of
 from grader.classroom.standings import Standing, Standings, Stuck
 from grader.classroom.stored_results import load_result
@@ -56,6 +56,7 @@ def board(request: Request, assignment: Assignment) -> HttpResponse:
         assignment=assignment,
         state=AssignmentState.objects.filter(name=assignment.name).first(),
         counts=counts,
+        unassigned=Unassigned.objects.filter(assignment=assignment.name, attempt=None).count(),
         mistakes=[(count, row.stuck, _message(row.stuck)) for count, row in mistakes if row.stuck],
         titles={part.id: part.title for part in assignment.parts},
         rows=page_of(request, rows),

@@ -7,6 +7,7 @@ from django.core.paginator import Page, Paginator
 
 from grader.classroom.models import Person
 from grader.course.model import Assignment, Level, Question
+from grader.lms.assigning import people_with_ids
 from grader.texts import say
 from grader.web.errors import Refusal
 from grader.web.request import Request
@@ -23,6 +24,12 @@ def found(thing: Any) -> Any:
 def person_with_key(key: int) -> Person:
     person = found(Person.objects.filter(pk=key).first())
     return person.merged_into or person
+
+
+def students_with_ids(ids: list[str], assignment: str) -> list[Person]:
+    return people_with_ids(
+        [id.strip() for id in ids], assignment, advice="Enter them under “People and keys”."
+    )
 
 
 def part_of(assignment: Assignment, id: str) -> Level | Question:

@@ -1,6 +1,8 @@
 """One student in one assignment: their grade, their attempts and their deadline."""
 
-from django.http import FileResponse, HttpResponse
+from pathlib import Path
+
+from django.http import HttpResponse, JsonResponse
 
 from grader.classroom.attempts import decide
 from grader.classroom.editing_settings import extension_of, set_extension
@@ -9,15 +11,14 @@ from grader.classroom.models import Attempt
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.reading.folders import as_text, submitted_files
-from grader.reports.feedback import feedback_page
 from grader.texts import say
 from grader.web.access import for_staff
 from grader.web.errors import Refusal
-from grader.web.middleware import allow_style_elements
-from grader.web.pages import notify, page, redirect
+from grader.web.pages import attachment, notify, page, redirect
 from grader.web.request import Request
 from grader.web.staff.lookups import found, page_of, person_with_key, whole_number
-from grader.web.staff.work import shown_work
+from grader.web.staff.pictures import address_of
+from grader.web.staff.work import demos_job, has_demos, shown_work
 
 _DECISIONS = ("pin", "unpin", "exclude", "include")
 
@@ -34,15 +35,6 @@ def student(request: Request, assignment: Assignment, person: int) -> HttpRespon
         attempts=page_of(request, list(enumerate(grade.history.attempts, 1))[::-1]),
         extension=extension_of(request.site.folder, assignment, grade.history.ids[grade.person.pk]),
     )
-
-
-@for_staff("GET")
-def feedback(request: Request, assignment: Assignment, person: int) -> HttpResponse:
-    grade = grade_for(request.site.folder, assignment, person_with_key(person))
-    result = result_behind(grade, assignment)
-    found(result.status != "missing")
-    text = feedback_page(request.site.folder, assignment, grade, result)
-    return allow_style_elements(HttpResponse(text.encode(errors="replace")))
 
 
 @for_staff("POST")
@@ -76,18 +68,30 @@ def attempt(request: Request, assignment: Assignment, attempt: int) -> HttpRespo
         assignment=assignment,
         attempt=shown,
         members=list(shown.members.all()),
+        has_demos=has_demos(assignment),
         work=shown_work(folder, assignment, shown),
         files=[as_text(name) for name in submitted_files(stored)] if stored.exists() else [],
     )
 
 
+@for_staff("POST")
+def draw_plots(request: Request, assignment: Assignment, attempt: int) -> HttpResponse:
+    """Work from the site has no saved plots, and a question may be about them."""
+    work = found(shown_work(request.site.folder, assignment, attempt_of(assignment, attempt)).work)
+    verdict = request.site.evaluator.run(None, assignment, demos_job(assignment, work, request.language))
+    plots = (address_of(output.get("data")) for cell in verdict.cells for output in cell.outputs)
+    return JsonResponse({"plots": list(filter(None, plots))})
+
+
 @for_staff("GET")
 def attempt_file(request: Request, assignment: Assignment, attempt: int, number: int) -> HttpResponse:
-    """Always to be saved, never to be shown."""
-    stored = request.site.folder.files(assignment.name, attempt_of(assignment, attempt).digest)
-    (path,) = found(list(submitted_files(stored).values())[number : number + 1])
-    name, kind = as_text(path.name), "application/octet-stream"
-    return FileResponse(path.open("rb"), as_attachment=True, filename=name, content_type=kind)
+    digest = attempt_of(assignment, attempt).digest
+    return stored_file(request.site.folder.files(assignment.name, digest), number)
+
+
+def stored_file(stored: Path, number: int) -> HttpResponse:
+    (path,) = found(stored.exists() and list(submitted_files(stored).values())[number : number + 1])
+    return attachment(path.read_bytes(), as_text(path.name))
 
 
 def attempt_of(assignment: Assignment, key: int) -> Attempt:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt
 from grader.classroom.stored_results import load_result
-from grader.course.model import Assignment
+from grader.course.model import Assignment, HandoutCell
+from grader.judge.job import Job, RunJob
 from grader.reading.expected import expected_of
 from grader.reading.level_code import code_by_level
-from grader.reading.model import Unreadable
+from grader.reading.model import Unreadable, Work
 from grader.reading.work import read_work
 from grader.results import Result
 from grader.web.staff.pictures import Pictures, pictures_in
@@ -25,6 +26,7 @@ class ShownWork:
     code: dict[str, str] = field(default_factory=dict)
     """By level."""
     pictures: Pictures = field(default_factory=Pictures)
+    work: Work | None = None
 
     def text_of(self, part: str) -> str:
         """What a mark for this level or question belongs to."""
@@ -40,14 +42,31 @@ def shown_work(folder: ClassFolder, assignment: Assignment, attempt: Attempt) ->
     except Unreadable:
         return ShownWork(result)
     pictures = pictures_in(files / work.file) if (files / work.file).is_file() else Pictures()
-    return ShownWork(result, code_by_level(assignment, work), pictures)
+    return ShownWork(result, code_by_level(assignment, work), pictures, work)
+
+
+def demos_job(assignment: Assignment, work: Work, language: str) -> RunJob:
+    """The lesson's cells that draw something from the student's code, with that code."""
+    demos = [cell.source for cell in _lesson(assignment, language) if _needs_answers(cell)]
+    return RunJob(Job.of(work, seed=0).code, list(enumerate(demos, 1)), language, file=work.file)
+
+
+def has_demos(assignment: Assignment) -> bool:
+    return any(map(_needs_answers, _lesson(assignment, "")))
+
+
+def _needs_answers(cell: HandoutCell) -> bool:
+    return cell.id.startswith("demo-") and "written(" in cell.source
+
+
+def _lesson(assignment: Assignment, language: str) -> list[HandoutCell]:
+    return assignment.handout_cells.get(language) or assignment.handout_cells[assignment.languages[0]]
 
 
 def question_text(assignment: Assignment, question: str, language: str) -> str:
     """The lesson's Markdown that stands before the answer's cell."""
-    cells = assignment.handout_cells.get(language) or assignment.handout_cells[assignment.languages[0]]
     text = ""
-    for cell in cells:
+    for cell in _lesson(assignment, language):
         if cell.id == f"question-{question}":
             break
         if cell.id.startswith("text-"):

@@ -1,5 +1,6 @@
 // The marking page. Whatever the server does, what the marker typed stays on screen until it is saved.
 import { post } from "./requests.js";
+import { drawPlots } from "./staff.js";
 
 const byId = (id) => document.getElementById(id);
 const fields = () => [...byId("mark").querySelectorAll("input:not([type=hidden]), textarea")];
@@ -25,6 +26,7 @@ function show({ page, address }, keep = []) {
   if (address !== location.href) history.pushState(null, "", address);
   if (byId("question")) byId("question").open = questionIsOpen;
   restore(keep);
+  drawPlots();
 }
 
 function restore(earlier) {

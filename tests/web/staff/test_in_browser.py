@@ -73,7 +73,9 @@ def test_two_markers_mark_one_class_through_a_restart(open_folder, stats):
             expect(two.locator("#answer")).to_have_text("Answer e")
 
             one.get_by_role("button", name="New reusable comment").press("Enter")
-            one.keyboard.type("Too vague\t-2\n")
+            one.keyboard.type("Too vague")
+            one.keyboard.press("Tab")
+            enter(one, "-2")
             expect(one.locator("#sum")).to_have_text("→ 8")
             one.keyboard.press("Enter")
             expect(one.locator("main")).to_contain_text("Other markers have the remaining")
@@ -112,6 +114,7 @@ def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats)
     key = person("a", name=script, section=script).pk
     Comment.objects.create(assignment="stats", part="outliers", text=answer, points=-1)
     pages = ["", "marking/", "marking/outliers/", f"marking/outliers/{key}", f"marking/mean/{key}", "dates"]
+    pages += ["downloads/", "export"]
     pages += [f"students/{key}/", f"attempts/{attempt.pk}/"]
     with serving("mark", "stats", "--out", open_folder.root) as server, chromium() as browser:
         # Without the content security policy, which is only the second line of defence.
@@ -119,7 +122,9 @@ def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats)
         page.on("console", lambda message: seen.append(message.text))
         page.on("pageerror", lambda error: seen.append(error.message))
         page.on("request", lambda request: request.url.endswith("/ran") and seen.append(request.url))
-        for number, address in enumerate(["/sign-in", "/staff/", *(BASE + each for each in pages)]):
+        for number, address in enumerate(
+            ["/sign-in", "/staff/", "/staff/people/", *(BASE + each for each in pages)]
+        ):
             page.emulate_media(color_scheme=["light", "dark"][number % 2])
             assert page.goto(server.address + address).ok
             assert not page.locator("main script, main [onerror], main [href^=javascript]").count()

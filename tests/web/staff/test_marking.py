@@ -180,7 +180,7 @@ def test_the_marker_sees_the_question_the_rendered_answer_and_the_plots(staff, s
 
 
 def test_the_total_is_the_grade_and_an_answer_that_could_count_is_asked_for(site, stats, staff, submit):
-    site.folder.settings.write_text('[stats]\ndue = "2030-03-01 12:00 UTC"\nlate_percent_per_day = 10\n')
+    site.folder.settings.write_text('[stats]\ndue = "2030-03-01 12:00 UTC"\nlate_percent_per_day = 5\n')
     submit("a", "Early.", time="2030-03-01T11:00:00+00:00")
     submit("a", "Late.", time="2030-03-01T13:00:00+00:00")
     MarkingPage(staff).save(points="1")
@@ -188,7 +188,7 @@ def test_the_total_is_the_grade_and_an_answer_that_could_count_is_asked_for(site
     assert "Late." in second.text and "does not count now" in second.text
     second.save(points="10")
     total = grades_of(site.folder, stats)["a"].total
-    assert total == 0.9 * stats.total_points
+    assert total == 0.95 * stats.total_points
     for address in (second.address, f"{BASE}students/{person('a').pk}/"):
         assert f'id="total">{total:g}<' in staff.get(address).text
 

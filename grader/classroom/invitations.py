@@ -1,0 +1,49 @@
+"""Who gets a key."""
+
+from typing import NamedTuple
+
+from django.db import transaction
+
+from grader.classroom.keys import instructor, issue_key, sign_in_link
+from grader.classroom.models import ClassState, Person
+from grader.classroom.people import add_person, folded, taken_ids
+from grader.errors import UsageError
+
+
+class Invitation(NamedTuple):
+    person: Person
+    key: str
+    link: str
+
+
+@transaction.atomic
+def invite(people: list[Person], address: str) -> list[Invitation]:
+    """Each gets a new key, which ends their earlier one."""
+    for person in people:
+        if not person.active:
+            raise UsageError(f"{person} has dropped out. Take in a roster that lists them first.")
+    keys = {person: issue_key(person) for person in dict.fromkeys(people)}
+    return [Invitation(person, key, sign_in_link(address, key)) for person, key in keys.items()]
+
+
+def without_key(staff: bool = False) -> list[Person]:
+    people = Person.objects.filter(is_staff=staff, active=True, merged_into=None, key_hash=None)
+    return [each for each in people.order_by("section", "student") if not (staff and each == instructor())]
+
+
+@transaction.atomic
+def staff_member(id: str, name: str = "") -> Person:
+    """Entered if they are new. A student is never made staff: that would show them the hidden checks."""
+    known = next((each for each in Person.objects.all() if folded(each.student) == folded(id)), None)
+    if known and not known.is_staff:
+        raise UsageError(f"{known} is a student. Give the member of staff another id.")
+    return known or add_person(id, taken_ids(), is_staff=True, name=name)
+
+
+def site_address() -> str:
+    """Where people reach the site, if that is known."""
+    return ClassState.objects.get().address
+
+
+def remember_address(address: str) -> None:
+    ClassState.objects.update(address=address.rstrip("/"))
