@@ -1,6 +1,7 @@
 """Running the site until it is told to stop."""
 
 import logging
+import resource
 import signal
 import socket
 import threading
@@ -22,7 +23,8 @@ from grader.web.staff.batches import Batches
 log = logging.getLogger(__name__)
 
 THREADS = 64
-CONNECTIONS = 900
+CONNECTIONS = 4000
+_OTHER_FILES = 500
 SECONDS_BETWEEN_BACKUPS = 300
 _SECONDS_BETWEEN_LOOKS = 10
 
@@ -55,9 +57,10 @@ def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> 
             WSGIHandler(),
             sockets=[listener],
             threads=THREADS,
-            connection_limit=CONNECTIONS,
+            connection_limit=_room_for_connections(),
             asyncore_use_poll=True,
-            channel_timeout=90,
+            channel_timeout=30,
+            cleanup_interval=10,
             max_request_body_size=MAX_REQUEST_BYTES,
             ident="grader",
             trusted_proxy="::1" if listener.family == socket.AF_INET6 else "127.0.0.1",
@@ -94,6 +97,16 @@ def address_of(listener: socket.socket) -> str:
     if host in ("0.0.0.0", "::"):
         return f"http://{socket.gethostname()}:{port}"
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _room_for_connections() -> int:
+    """Each browser keeps several open, and a process usually starts with room for only 1,024 files."""
+    allowed, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+    wanted = CONNECTIONS + _OTHER_FILES
+    if allowed != resource.RLIM_INFINITY and allowed < wanted:
+        wanted = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
+    return max(wanted - _OTHER_FILES, 100)
 
 
 def _keep_logs_to_faults() -> None:

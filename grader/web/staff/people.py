@@ -89,5 +89,5 @@ def _change(request: Request) -> Text:
 def _address(request: Request) -> str:
     """Staff at the server's own keyboard reach it by an address that is of no use to students."""
     own = request.build_absolute_uri("/")
-    is_local = request.get_host().startswith(("127.", "localhost", "[::1]"))
+    is_local = not request.is_secure() and request.get_host().startswith(("127.", "localhost", "[::1]"))
     return (is_local and request.site.for_students and invitations.site_address()) or own
