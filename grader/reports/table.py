@@ -68,10 +68,10 @@ def _rows(assignment: Assignment, grades: Iterable[Grade]) -> Iterator[Row]:
 
 
 def _file(rows: Iterable[Row], ending: str) -> bytes:
-    return _workbook(rows) if ending.lower() == ".xlsx" else _csv(rows)
+    return _workbook(rows) if ending.lower() == ".xlsx" else as_csv(rows)
 
 
-def _csv(rows: Iterable[Row]) -> bytes:
+def as_csv(rows: Iterable[Row]) -> bytes:
     text = io.StringIO()
     csv.writer(text).writerows(map(_field, row) for row in rows)
     return text.getvalue().encode("utf-8-sig")  # Without the mark, Excel garbles Chinese names.

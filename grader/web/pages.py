@@ -11,7 +11,7 @@ from django.middleware.csrf import get_token
 from django.urls import reverse
 from jinja2 import ChoiceLoader, Environment, FileSystemLoader
 
-from grader.reports.markdown import highlighted, markdown
+from grader.reports.markdown import highlighted
 from grader.reports.pages import environment
 from grader.texts import LANGUAGES, Text, pick, say
 from grader.web.request import Request
@@ -65,5 +65,5 @@ def _environment(language: str) -> Environment:
         "url": url,
         "languages": LANGUAGES,
     }
-    site.filters = {"markdown": markdown, "highlighted": highlighted} | reports.filters
+    site.filters = reports.filters | {"highlighted": highlighted}
     return site

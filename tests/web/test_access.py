@@ -24,7 +24,7 @@ ROUTES = list(routes(get_resolver("grader.web.urls").url_patterns))
 
 
 def address_of(route):
-    return "/" + re.sub(r"<[^>]+>", "1", re.sub(r"<(\w+:)?assignment>", "stats", route))
+    return "/" + re.sub(r"<[^>]+>", "99", re.sub(r"<(\w+:)?assignment>", "stats", route))
 
 
 def each_request(wanted):
@@ -78,7 +78,7 @@ def test_those_who_may_are_let_in_and_an_empty_request_breaks_nothing(who, reque
         response = client.generic(method, address, headers=client.bearer)
         assert response.status_code not in (401, 403, 405, 500), address
         assert "script-src 'self';" in response["Content-Security-Policy"]
-        assert client.put(address, headers=client.bearer).status_code in (405, response.status_code)
+        assert client.patch(address, headers=client.bearer).status_code == 405, address
 
 
 def test_each_change_needs_the_csrf_token(staff):
