@@ -9,8 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 
+from grader.classroom.deadlines import Policy
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grades import grade_for
+from grader.classroom.groups import group_members
 from grader.classroom.models import AssignmentState, Person
 from grader.classroom.settings import policy_of
 from grader.course.model import Assignment
@@ -105,16 +107,27 @@ def is_released(assignment: Assignment) -> bool:
     return AssignmentState.objects.filter(name=assignment.name, released_at__isnull=False).exists()
 
 
+def members_for(folder: ClassFolder, assignment: Assignment, person: Person) -> list[Person]:
+    """Whom an attempt by this person is credited to."""
+    size = _policy(folder, assignment).group_size
+    return group_members(person, assignment.name, size) if size > 1 else [person]
+
+
+def _policy(folder: ClassFolder, assignment: Assignment) -> Policy:
+    """A slip in settings.toml must lose no work. A grade leaves out what came too late in any case."""
+    try:
+        return policy_of(folder, assignment)
+    except UsageError:
+        return Policy()
+
+
 def require_open(folder: ClassFolder, assignment: Assignment, person: Person, moment: datetime) -> None:
     """Staff may always try an assignment: they get no grade."""
     if person.is_staff:
         return
     if is_released(assignment):
         raise Refused(403, say("evaluation.released"))
-    try:
-        policy = policy_of(folder, assignment)
-    except UsageError:  # A slip in settings.toml must lose no work. A grade leaves out what came too late.
-        return
+    policy = _policy(folder, assignment)
     if any(dates.closes and dates.closes < moment for dates in (policy.dates, *policy.sections.values())):
         deadline = grade_for(folder, assignment, person).deadline
         if deadline.closes and deadline.is_closed_at(moment.isoformat()):

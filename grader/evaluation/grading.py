@@ -122,7 +122,7 @@ class Grading:
             with self._warm.using(attempt.assignment) as (graders, judges):
                 if not StoredResult.objects.filter(attempt=key, graders=graders.fingerprint).exists():
                     self._store(attempt, self._grade(attempt, graders, judges, lane), graders)
-            is_handed_on = self._warm.current(attempt.assignment) is not graders
+            is_handed_on = self._warm.current(attempt.assignment).fingerprint != graders.fingerprint
         except TooSlow:
             lane, is_handed_on = Lane.SLOW_WHOLE, True
         finally:

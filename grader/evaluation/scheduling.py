@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 
+from grader.errors import GraderError
 from grader.judge.pool import background_size
 
 log = logging.getLogger(__name__)
@@ -80,6 +81,8 @@ class Scheduler:
     def _run(self, lane: Lane, owner: int, task: Callable[[], None]) -> None:
         try:
             task()
+        except GraderError:  # It has been reported, once for all the tasks that meet it.
+            pass
         except Exception:
             if not self._closed:
                 log.exception("Grading failed. The attempt is kept, and will be tried again.")

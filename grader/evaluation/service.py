@@ -15,7 +15,7 @@ from grader.classroom.models import AssignmentState, Attempt, Person
 from grader.classroom.stored_results import load_result
 from grader.course.model import Assignment
 from grader.errors import GraderError
-from grader.evaluation.admission import Admission, Refused, is_released, require_open
+from grader.evaluation.admission import Admission, Refused, is_released, members_for, require_open
 from grader.evaluation.catching_up import Backlog
 from grader.evaluation.grading import Grading, Question
 from grader.evaluation.scheduling import Lane, Scheduler
@@ -94,8 +94,9 @@ class Evaluator:
             require_open(self._folder, assignment, person, arrival)
             self._admission.admit_attempt(person, sum(map(len, files.values())))
         digest = store_files(self._folder, assignment.name, {name: [files[name]] for name in files})
+        members = members_for(self._folder, assignment, person)
         attempt = add_attempt(
-            assignment.name, [person], digest, time=arrival.isoformat(), source=source, origin=origin
+            assignment.name, members, digest, time=arrival.isoformat(), source=source, origin=origin
         )
         self._grading.start(self._keep(Question(attempt, level, person.pk)))
         return attempt
@@ -163,14 +164,16 @@ class Evaluator:
 
     def _wait(self, asked: Question, seconds: float, complete: bool) -> None:
         key = asked.attempt.pk
-        question = self._questions.get((key, asked.level))
-        if not question and not complete and (stored := load_result(asked.attempt)):
-            asked.result = stored
-            self._grading.explain(question := self._keep(asked))
-        if question and not complete and not (question.answered.is_set() and not question.result):
+        question = None if complete else self._questions.get((key, asked.level))
+        if question and (question.result or not question.answered.is_set()):
             question.answered.wait(seconds)
-        else:
+        elif not (stored := load_result(asked.attempt)):
+            self._grading.catch_up(key, Lane.WHOLE)  # in case nobody is on it
             self._grading.wait_until_stored(key, seconds)
+        elif not complete:
+            asked.result = stored
+            self._grading.explain(self._keep(asked))
+            asked.answered.wait(seconds)
 
     def _keep(self, question: Question) -> Question:
         with self._lock:

@@ -1,5 +1,6 @@
 """Each assignment's judges: started on demand, and replaced when its graders change."""
 
+import logging
 import threading
 import time
 from collections import defaultdict
@@ -14,6 +15,9 @@ from grader.errors import GraderError
 from grader.judge.fingerprints import of_graders
 
 IDLE_SECONDS = 3600
+SECONDS_AFTER_A_FAILURE = 15
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(eq=False)
@@ -26,6 +30,9 @@ class Graders:
     judges: Judges | None = None
     users: int = 0
     used_at: float = 0
+    failure: GraderError | None = None
+    """What keeps these judges from grading anything, as a lost cluster does."""
+    failed_at: float = 0
     starting: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -48,6 +55,8 @@ class WarmJudges:
                 if not versions or versions[-1].fingerprint != fingerprint:
                     versions.append(Graders(assignment, seed, fingerprint))
                 versions[-1].assignment = assignment
+            if versions[-1].failure and time.monotonic() - versions[-1].failed_at > SECONDS_AFTER_A_FAILURE:
+                versions.append(Graders(assignment, seed, versions[-1].fingerprint))
             return versions[-1]
 
     @contextmanager
@@ -57,16 +66,23 @@ class WarmJudges:
             graders = self._versions[name][-1]
             graders.users += 1
         try:
-            with graders.starting:
-                if not (graders.judges or self._closed):
-                    graders.judges = self._start(graders.assignment)
-            if self._closed or not graders.judges:
-                raise GraderError("The server is stopping.")
-            yield graders, graders.judges
+            yield graders, self._judges_of(graders)
+        except GraderError as error:
+            if not (graders.failure or self._closed):
+                graders.failure, graders.failed_at = error, time.monotonic()
+                log.error("Attempts at %s are kept, but cannot be graded for now: %s", name, error)
+            raise
         finally:
             with self._lock:
                 graders.users -= 1
                 graders.used_at = time.monotonic()
+
+    def _judges_of(self, graders: Graders) -> Judges:
+        with graders.starting:
+            if self._closed or graders.failure:
+                raise GraderError(str(graders.failure or "The server is stopping."))
+            graders.judges = graders.judges or self._start(graders.assignment)
+            return graders.judges
 
     def retire(self) -> None:
         """End the judges that are outdated or have long been idle, unless they have a job."""

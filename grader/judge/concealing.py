@@ -2,7 +2,8 @@
 
 Student code sees the hidden inputs, and can put them into an exception's text or name, a returned value or a
 line number, in that check or any later one. So nothing is filtered out of the result. A new one is built from
-the assignment, and takes only each check's outcome and the key of its mistake.
+the assignment, and takes only each check's outcome, the key of its mistake, and each level's advice, which
+names nothing but the assignment's own levels and functions.
 """
 
 from string import Formatter
@@ -15,7 +16,9 @@ from grader.texts import Text, catalogue
 def conceal(result: Result, assignment: Assignment) -> Result:
     """The same points, with only the author's fixed words for each failure."""
     levels = [
-        LevelResult(level.id, level.title, [_concealed(check, assignment) for check in level.checks])
+        LevelResult(
+            level.id, level.title, [_concealed(check, assignment) for check in level.checks], level.advice
+        )
         for level in result.levels
     ]
     # These others were read from the files, before any code ran.

@@ -63,12 +63,10 @@ class _JudgeProcess:
         finally:
             for supervisor in supervisors:
                 os.close(supervisor)
-        if background:
-            lower_priority(self._process.pid)
         assert self._process.stdin and self._process.stdout
         self._jobs, self._verdicts = self._process.stdin, self._process.stdout
         self._sending = threading.Lock()
-        self.ready = False
+        self.ready, self._background = False, background
         self._send((assignment, setup, supervisors, secrets))
 
     @property
@@ -79,6 +77,8 @@ class _JudgeProcess:
         if not self.ready:
             self._receive()
             self.ready = True
+            if self._background:  # only now, since a busy machine would make its start very slow
+                lower_priority(self._process.pid)
         self._send(job)
         return self._receive()
 
