@@ -140,11 +140,12 @@ def _notebook(file: str, stored: Any) -> Document:
     for number, entry in enumerate(entries, 1):
         kind = _get(entry, str, "cell_type") or "code"
         source = _source(entry, "source", bool(sheets)) or _source(entry, "input", bool(sheets))
-        cells.append(Cell(kind if kind in ("code", "raw") else "markdown", _clean(source), number))
         labels[number] = (
             _get(entry, str, "id") or _get(entry, str, "metadata", "id"),  # Colab's place for it
             _get(entry, str, "metadata", "nbgrader", "grade_id"),
         )
+        kind = kind if kind in ("code", "raw") else "markdown"
+        cells.append(Cell(kind, _clean(source), number, labels[number][0]))
     stamp = _get(stored, dict, "metadata", "grader")
     return Document(
         file, cells, labels, _clean(_get(stamp, str, "assignment")[:80]), _get(stamp, str, "language")

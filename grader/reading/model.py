@@ -15,6 +15,7 @@ class Cell:
     source: str
     number: int
     """The position among all the notebook's cells, from 1. A .py file is one cell with number 0."""
+    id: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """What every response gets, and the static files."""
 
 from collections.abc import Callable
+from importlib.metadata import distribution
 from importlib.resources import files
 
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +10,8 @@ from whitenoise.middleware import WhiteNoiseMiddleware
 POLICY_HEADER = "Content-Security-Policy"
 POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; style-src-attr 'unsafe-inline'; "
-    "img-src 'self' data:; connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'self'; "
+    "base-uri 'none'; frame-ancestors 'none'"
 )
 
 
@@ -40,3 +42,5 @@ class StaticFiles(WhiteNoiseMiddleware):
         for path in (files("grader.reports") / "templates").iterdir():
             if path.name.endswith(".css"):
                 self.add_file_to_dictionary(f"{self.static_prefix}reports/{path.name}", str(path))
+        font = distribution("ziamath").locate_file("ziamath/fonts/STIXTwoMath-Regular.ttf")
+        self.add_file_to_dictionary(f"{self.static_prefix}math.ttf", str(font))

@@ -4,23 +4,22 @@ import logging
 import resource
 import signal
 import socket
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
 import waitress
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.wsgi import WSGIHandler
 
 from grader.classroom.backups import back_up_if_changed
-from grader.classroom.folder import ClassFolder
 from grader.errors import UsageError
 from grader.evaluation.service import Evaluator
+from grader.web.background import repeating
 from grader.web.configuration import MAX_REQUEST_BYTES, configure
 from grader.web.site import Site
 from grader.web.staff.batches import Batches
-
-log = logging.getLogger(__name__)
+from grader.web.student.handing_in import handing_in_idle_answers
 
 THREADS = 64
 CONNECTIONS = 4000
@@ -34,7 +33,9 @@ def running(site: Site) -> Iterator[None]:
     """All that the views need, but for the socket."""
     configure(site)
     with ExitStack() as services:
-        services.enter_context(_backing_up(site.folder))
+        back_up = partial(back_up_if_changed, site.folder, at_most_every=SECONDS_BETWEEN_BACKUPS)
+        failure = f"No backup could be made in {site.folder.backups}"
+        services.enter_context(repeating(back_up, _SECONDS_BETWEEN_LOOKS, failure))
         site.batches = services.enter_context(Batches(site.folder))
         site.evaluator = Evaluator(
             site.folder,
@@ -45,6 +46,7 @@ def running(site: Site) -> Iterator[None]:
             catching_up=site.for_students,
         )
         services.enter_context(site.evaluator)
+        services.enter_context(handing_in_idle_answers(site))
         yield
 
 
@@ -113,24 +115,3 @@ def _keep_logs_to_faults() -> None:
     """A wrong address or a short queue is no news. A view's traceback is."""
     for name in ("django", "waitress.queue"):
         logging.getLogger(name).setLevel(logging.ERROR)
-
-
-@contextmanager
-def _backing_up(folder: ClassFolder) -> Iterator[None]:
-    stopped = threading.Event()
-
-    def watch() -> None:
-        while not stopped.wait(_SECONDS_BETWEEN_LOOKS):
-            try:
-                back_up_if_changed(folder, at_most_every=SECONDS_BETWEEN_BACKUPS)
-            except Exception as error:
-                log.error("No backup could be made in %s: %s", folder.backups, error)
-                stopped.wait(SECONDS_BETWEEN_BACKUPS)
-
-    thread = threading.Thread(target=watch, name="backups", daemon=True)
-    thread.start()
-    try:
-        yield
-    finally:
-        stopped.set()
-        thread.join()

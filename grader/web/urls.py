@@ -10,6 +10,7 @@ urlpatterns = [
     path("sign-in/whose", sign_in.whose, name="whose"),
     path("sign-out", sign_in.sign_out, name="sign_out"),
     path("language", sign_in.choose_language, name="language"),
+    path("assignments/", include("grader.web.student.urls")),
     path("api/assignments/<assignment>/attempts", api.attempts, name="api_attempts"),
     path("api/assignments/<assignment>/attempts/<int:id>", api.attempt, name="api_attempt"),
     path("staff/", include("grader.web.staff.urls")),

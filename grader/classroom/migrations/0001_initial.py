@@ -345,6 +345,36 @@ class Migration(migrations.Migration):
             },
         ),
         migrations.CreateModel(
+            name="Draft",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("assignment", models.TextField()),
+                ("cell", models.TextField()),
+                ("text", models.TextField()),
+                ("replaced", models.TextField(default="")),
+                ("saved_at", models.DateTimeField()),
+                ("revision", models.TextField()),
+                ("is_pending", models.BooleanField(default=False)),
+                ("hand_in_at", models.DateTimeField(db_index=True, null=True)),
+                (
+                    "person",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE, related_name="+", to="classroom.person"
+                    ),
+                ),
+            ],
+            options={
+                "constraints": [
+                    models.UniqueConstraint(fields=("person", "assignment", "cell"), name="one_draft")
+                ],
+            },
+        ),
+        migrations.CreateModel(
             name="SubmittedFolder",
             fields=[
                 (

@@ -1,6 +1,7 @@
 """The record. After changing a model, run `python -m grader.classroom.migrations`."""
 
 from .attempts import Attempt, Decision, Notice, StoredResult, SubmittedFolder
+from .drafts import Draft
 from .marks import Claim, Comment, Mark
 from .people import Alias, Enrolment, Person
 from .state import AssignmentState, ClassState, Revision
@@ -14,6 +15,7 @@ __all__ = [
     "ClassState",
     "Comment",
     "Decision",
+    "Draft",
     "Enrolment",
     "Mark",
     "Notice",

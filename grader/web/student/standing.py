@@ -1,0 +1,119 @@
+"""Where one student stands in one assignment, as far as they may know."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cached_property
+
+from django.utils import timezone
+
+from grader.classroom.folder import ClassFolder
+from grader.classroom.grade_model import Grade, Part
+from grader.classroom.history import history_of, reusable_comments
+from grader.classroom.models import Attempt, Person
+from grader.classroom.scoring import grade_of
+from grader.classroom.settings import policy_of
+from grader.classroom.stored_results import Summary
+from grader.course.model import Assignment
+from grader.evaluation.admission import is_released
+
+WRITTEN, UPLOAD = "(written)", "(upload)"
+"""The origins of the site's attempts that are not a level's Evaluate, whose origin is the level's id."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One line in a student's list of attempts."""
+
+    attempt: Attempt
+    number: int
+    time: datetime
+    summary: Summary | None
+    state: str
+    """`counts`, `pinned`, `too_late`, `excluded`, `waiting`, `no_score`, or empty for any other."""
+    penalty: float
+
+    @property
+    def score(self) -> float | None:
+        is_graded = self.summary and self.summary.status == "graded"
+        return sum(level.score for level in self.summary.levels) if self.summary and is_graded else None
+
+
+@dataclass(frozen=True)
+class Standing:
+    assignment: Assignment
+    person: Person
+    grade: Grade
+    """Until marks are released it is made without them, so no total and no choice of attempt tells of one."""
+    is_released: bool
+    now: datetime
+
+    @property
+    def is_closed(self) -> bool:
+        return self.cost_at(self.now) is None
+
+    @property
+    def penalty_now(self) -> float:
+        return self.cost_at(self.now) or 0
+
+    def cost_at(self, moment: datetime) -> float | None:
+        """The points that an attempt would lose for being made then. None where it would not be taken."""
+        deadline, time = self.grade.deadline, moment.isoformat()
+        if not self.person.is_staff and (self.is_released or deadline.is_closed_at(time)):
+            return None
+        return self.assignment.total_points * deadline.percent_lost(time) / 100
+
+    @property
+    def could_lose_by_trying(self) -> bool:
+        """Where the latest attempt counts, a later one may bring a higher penalty."""
+        counting = self.counting
+        is_latest = self.grade.deadline.policy.counts == "latest"
+        return bool(is_latest and counting and self.penalty_now > counting.penalty)
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """The oldest first."""
+        return [self._entry(each, number) for number, each in enumerate(self.grade.history.attempts, 1)]
+
+    @cached_property
+    def admitted(self) -> list[Entry]:
+        """The attempts that could count, the newest first."""
+        return [each for each in self.entries[::-1] if each.state not in ("too_late", "excluded", "no_score")]
+
+    @property
+    def counting(self) -> Entry | None:
+        return next((each for each in self.entries if each.state in ("counts", "pinned")), None)
+
+    def part(self, id: str) -> Part | None:
+        return next((part for part in self.grade.parts if part.id == id), None)
+
+    def _entry(self, attempt: Attempt, number: int) -> Entry:
+        deadline, summary = self.grade.deadline, self.grade.history.summaries.get(attempt.pk)
+        time = deadline.moment(attempt.time or attempt.received_at.isoformat())
+        penalty = self.assignment.total_points * deadline.percent_lost(attempt.time, attempt.late) / 100
+        return Entry(attempt, number, time, summary, self._state(attempt, summary), penalty)
+
+    def _state(self, attempt: Attempt, summary: Summary | None) -> str:
+        grade = self.grade
+        if attempt == grade.attempt and grade.total is not None:
+            return "pinned" if attempt.pk == grade.history.pinned else "counts"
+        if attempt.pk in grade.history.excluded:
+            return "excluded"
+        if attempt in grade.too_late:
+            return "too_late"
+        if not summary or summary.status == "grader_error":
+            return "waiting"
+        return "" if summary.is_attempt else "no_score"
+
+
+def standing_of(
+    folder: ClassFolder, assignment: Assignment, person: Person, as_of: datetime | None = None
+) -> Standing:
+    """With `as_of`, the attempts that arrived later are left out."""
+    history, released = history_of(assignment.name, person), is_released(assignment)
+    if as_of:
+        history = replace(history, attempts=[each for each in history.attempts if each.received_at <= as_of])
+    if not released:
+        history = replace(history, marks=[], shared={})
+    comments = reusable_comments(assignment.name) if released else {}
+    grade = grade_of(history, assignment, policy_of(folder, assignment), comments)
+    return Standing(assignment, person, grade, released, as_of or timezone.now())
