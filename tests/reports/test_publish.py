@@ -312,7 +312,7 @@ def test_unassigned_files_come_first_with_commands_that_survive_a_shell(folder, 
     publish(folder, assignment)
     page = report(folder)
     assert page.text().index(name) < page.text().index("Graded")
-    command = page.text("unassigned").partition("If it is of 学生 #甲: ")[2]
+    command = page.text("unassigned").partition("If it belongs to 学生 #甲: ")[2]
     assert shlex.split(command) == [
         "grader",
         "assign",
