@@ -119,7 +119,7 @@ def _write(to: Path, made: "Export") -> None:
         raise UsageError(
             f"{to} cannot be written: {error.strerror}. Close it, or name another file."
         ) from error
-    tell(f"Wrote {to}: {pick(made.done, 'en')}.", "green")
+    tell(f"Wrote {to}. {pick(made.done, 'en')}", "green")
     for heading, items in made.remarks:
         if items:
             tell(f"{pick(heading, 'en')} ({len(items)}):", "yellow")

@@ -21,7 +21,7 @@ from grader.lms.gradebook import Filling, Gradebook
 from grader.reports.class_report import unassigned_in
 from grader.reports.feedback import feedback_for, has_feedback
 from grader.reports.table import table_of, term_table
-from grader.texts import Text, number, say
+from grader.texts import Text, number, pick, say
 
 __all__ = [
     "SYSTEMS", "Export", "Remark", "Selection", "class_assignments", "feedback_archive", "filled_gradebook",
@@ -113,6 +113,7 @@ def points_table(chosen: Selection, ending: str = ".csv") -> Export:
 
 def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -> Export:
     """For the term, each assignment goes to the column that is named after it."""
+    _require_owners(chosen)
     book = Gradebook(path)
     if chosen.is_term and (column or book.is_worksheet):
         cause = "--column names" if column else "A Moodle worksheet has"
@@ -121,7 +122,6 @@ def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -
         )
     fillings, remarks, refusals = [], [], []
     for assignment, grades in chosen.graded:
-        _require_names(assignment, grades)
         try:
             columns = book.columns_for(assignment, column, by_title_only=chosen.is_term)
         except UsageError as refusal:
@@ -149,6 +149,7 @@ def feedback_archive(chosen: Selection, lms: str = "") -> Export:
         )
     if lms and chosen.is_term:
         raise UsageError("An LMS takes the feedback of one assignment at a time. Say which.")
+    _require_owners(chosen)
     upload = Upload(lms)
     everyone = (
         feedback
@@ -171,7 +172,10 @@ def feedback_archive(chosen: Selection, lms: str = "") -> Export:
 
 def _with_zeros(assignment: Assignment, grades: list[Grade]) -> list[Grade]:
     """No 0 for one whose work may be lying unassigned, or who has been given more time and still has it."""
-    in_doubt = {owner for file in waiting_files(assignment.name) for owner in file.likely_owners}
+    owners = [file.likely_owners for file in waiting_files(assignment.name)]
+    if not all(owners):  # A file that points to nobody may be anybody's.
+        return grades
+    in_doubt = set[Person]().union(*owners)
 
     def gets_zero(grade: Grade) -> bool:
         due = grade.deadline.due
@@ -181,15 +185,11 @@ def _with_zeros(assignment: Assignment, grades: list[Grade]) -> list[Grade]:
     return [replace(grade, total=0) if gets_zero(grade) else grade for grade in grades]
 
 
-def _require_names(assignment: Assignment, grades: list[Grade]) -> None:
-    handed_in = [grade for grade in grades if grade.history.attempts]
-    if handed_in and all(attempt.lms.get("anonymous") for g in handed_in for attempt in g.history.attempts):
-        raise UsageError(
-            f"{assignment.name} was downloaded with Canvas's anonymous grading on, so no file says whose it "
-            "is, and Canvas takes no grades from a CSV while that is on. Export the feedback with --lms "
-            "canvas, and type each total into SpeedGrader. Or post the grades in Canvas, which ends the "
-            "anonymity, then download the submissions again and grade that download."
-        )
+def _require_owners(chosen: Selection) -> None:
+    """So it is after Canvas's anonymous grading, and the files' reason then says what to do."""
+    if not any(grade.history.attempts for grades in chosen.whole_class.values() for grade in grades):
+        for file in waiting_files(chosen.name)[:1]:
+            raise UsageError(f"None of the work has an owner yet. {file.path}: {pick(file.reason, 'en')}")
 
 
 def _of(chosen: Selection, assignment: Assignment, remark: Remark) -> Remark:

@@ -56,8 +56,11 @@ class Ledger:
         news = {}
         if facts["time"] and not same.time:
             news["time"] = facts["time"]
-        if same.serial and same.lms and facts["serial"] and facts["late"] != same.late:
-            news["late"] = facts["late"]
+        if not same.lms and same.source == "download" and same.pk not in self.excluded:
+            if facts["lms"].get("system"):  # Format 1 did not keep the names that feedback goes back under.
+                news["lms"] = facts["lms"] | {"format_1": True}
+        elif same.serial and same.lms and facts["serial"] and facts["late"] != same.late:
+            news |= {} if same.lms.get("format_1") else {"late": facts["late"]}
         is_shared = all(same in self.attempts[person] for person in people)
         return same if is_shared and not news else self.supersede(same, people, **news)
 

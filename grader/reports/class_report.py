@@ -128,7 +128,7 @@ class ClassReport:
             reason = (found and found.problem) or say("reports.attempt_ignored")
             self._note("ignored", row, say("reports.file_and_reason", file=_file_of(attempt), reason=reason))
         for attempt in grade.history.attempts:
-            if attempt.lms.get("named_group"):
+            if attempt.lms.get("named_group") and attempt.pk not in grade.history.excluded:
                 self._note("named_group", row, _file_of(attempt))
 
     def _note_scored(self, grade: Grade, result: Result, row: Row) -> None:
@@ -191,7 +191,8 @@ class ClassReport:
             concerns={kind: list(groups.values()) for kind, groups in self.concerns.items() if groups},
             notices=self.notices,
             unassigned=unassigned_in(self.assignment, self.section),
-            assign=lambda file, id: self.folder.command(shlex.join(["assign", name, file.path, id])),
+            # A file's number, unlike its path, is short, names only one file, and is no option.
+            assign=lambda file, id: self.folder.command(shlex.join(["assign", name, str(file.pk), id])),
         )
 
     def _sections(self, language: str) -> list[SectionLine]:

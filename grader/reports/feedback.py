@@ -93,6 +93,17 @@ class Feedback:
                     code[level.id] = listings_of(level, found[level.id], work, cells[level.id])
         return [LevelFeedback(part, found[part.id], code.get(part.id, [])) for part in parts]
 
+    @cached_property
+    def _attempts(self) -> list[Attempt]:
+        """An attempt whose time or group was corrected, and the copy that took its place, are one."""
+        history = self.grade.history
+        newest = {attempt.digest: attempt for attempt in sorted(history.attempts, key=lambda each: each.pk)}
+        return [
+            attempt
+            for attempt in history.attempts
+            if attempt.pk not in history.excluded or attempt in (newest[attempt.digest], self.grade.attempt)
+        ]
+
     @property
     def group(self) -> Text:
         members = self.grade.history.members
@@ -111,8 +122,8 @@ class Feedback:
             yield Callout("urgent", [grade.lateness, total])
         elif grade.lateness:
             yield Callout("not_attempted", [grade.lateness])
-        if grade.attempt and grade.total is not None and len(grade.history.attempts) > 1:
-            place = {"number": self._number(grade.attempt), "count": len(grade.history.attempts)}
+        if grade.attempt and grade.total is not None and len(self._attempts) > 1:
+            place = {"number": self._number(grade.attempt), "count": len(self._attempts)}
             rule = "pinned" if grade.history.pinned == grade.attempt.pk else grade.deadline.policy.counts
             yield Callout("remark", [say(f"reports.counts_{rule}", **place)])
 
@@ -124,7 +135,7 @@ class Feedback:
 
     def attempts(self) -> list[AttemptLine]:
         """The latest few, and the one that counts."""
-        attempts = self.grade.history.attempts
+        attempts = self._attempts
         return [
             AttemptLine(place, self.time_of(attempt), self._standing(attempt))
             for place, attempt in enumerate(attempts if attempts[1:] else [], 1)
@@ -140,7 +151,7 @@ class Feedback:
         return f"{moment:%Y-%m-%d %H:%M %Z}".strip()
 
     def _number(self, attempt: Attempt) -> int:
-        return self.grade.history.attempts.index(attempt) + 1
+        return self._attempts.index(attempt) + 1
 
     def _standing(self, attempt: Attempt) -> Text:
         grade, summary = self.grade, self.grade.history.summaries.get(attempt.pk)

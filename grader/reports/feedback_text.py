@@ -17,7 +17,7 @@ Block = tuple[str, str]
 
 
 def as_notebook(feedback: Feedback) -> str:
-    cells = [
+    cells: list[dict[str, object]] = [
         {"id": f"feedback-{place}", "cell_type": kind, "metadata": {}, "source": source}
         | ({"execution_count": None, "outputs": []} if kind == "code" else {})
         for place, (kind, source) in enumerate(_Writer(feedback).blocks())

@@ -6,6 +6,7 @@ import pytest
 
 from grader.errors import UsageError
 from grader.lms.export import feedback_archive
+from grader.lms.ledger import Ledger
 from grader.results import Place, Result
 from tests.classroom.small_class import CODE, enter_mark, hand_in, make_result, person
 from tests.export.exporting import chosen_of, remarked, unzipped
@@ -85,6 +86,17 @@ def test_canvas_takes_feedback_under_anonymous_ids(folder, assignment):
         hand_in(folder, assignment, id, make_result(assignment), **canvas(id, attachments, anonymous=True))
     comments = canvas_upload(upload(folder, assignment, "canvas")[1], current)
     assert comments.keys() == current.keys() and b"aB3xy" in comments["aB3xy"]["a.ipynb"]
+
+
+def test_work_from_version_0_1_gets_its_names_when_the_download_is_given_again(folder, assignment):
+    folder.settings.write_text('[sums]\ndue = "2030-03-01 12:00 UTC"\nlate_percent_per_day = 10')
+    old = hand_in(folder, assignment, "s1", make_result(assignment), serial=5001)
+    enter_mark(folder, assignment, "s1", "add", 30)
+    facts = {"time": None, "late": True, "source": "download", "origin": "a", "problem": {}}
+    for _ in range(2):
+        Ledger("sums").add(frozenset([person("s1")]), old.digest, facts | canvas("101", {"5001": "a.txt"}))
+    text = canvas_upload(upload(folder, assignment, "canvas")[1], {"101": {"5001": "a.txt"}})["101"]["a.txt"]
+    assert b"Total: 80 / 100" in text and b"Attempt" not in text
 
 
 @pytest.mark.parametrize("name", ["Team_8_Red", "学生/甲", "", "~."])

@@ -10,6 +10,8 @@ from openpyxl.styles import Font
 from grader.classroom.models import Alias
 from grader.errors import UsageError
 from grader.lms.export import filled_gradebook
+from grader.lms.feedback_zip import zipped
+from grader.lms.intake import take_in
 from tests.classroom.small_class import enter_mark, hand_in, make_assignment, make_result, person
 from tests.export.exporting import chosen_of, remarked, unzipped
 
@@ -20,16 +22,18 @@ CANVAS = "Student,ID,SIS User ID,SIS Login ID,Section"
 def forest(tmp_path):
     """Whoever fails `halve` has 87.5 of its 100 points."""
     assignment = make_assignment(tmp_path / "course", add=87.5, halve=2.5)
+    (assignment.handout / "sums.ipynb").rename(assignment.handout / "forest.ipynb")
+    assignment.handout.rename(assignment.handout.with_name("forest"))
     return replace(assignment, name="forest", title={"en": "Random forests", "zh": "随机森林"})
 
 
 @pytest.fixture
 def student(folder, forest):
-    def student(kind="number", id="00300001", name="学生甲", lms=None, **more_ids):
+    def student(kind="number", id="00300001", name="学生甲", **more_ids):
         entered = person(id, name=name)
         for each, value in {kind: id, **more_ids}.items():
             Alias.objects.create(person=entered, kind=each, value=value)
-        hand_in(folder, forest, id, make_result(forest, ["halve"]), lms=lms or {})
+        hand_in(folder, forest, id, make_result(forest, ["halve"]))
 
     return student
 
@@ -160,10 +164,14 @@ def test_extra_credit_is_cut_to_the_maximum_only_for_moodle(fill, student, folde
     assert fill("ID,Score / 10\n00300001,").endswith(",11")
 
 
-def test_anonymous_grading_is_refused_with_what_to_do(fill, student):
-    student("anonymous", "aB3xy", "", lms={"system": "canvas", "id": "aB3xy", "anonymous": True})
-    with pytest.raises(UsageError, match=r"anonymous grading.*SpeedGrader.*download the submissions again"):
-        fill(CANVAS + ",Forest (5)\n学生甲,101,7,a,1,")
+def test_anonymous_grading_is_refused_with_what_to_do(folder, forest, tmp_path):
+    download, gradebook = tmp_path / "download.zip", tmp_path / "gradebook.csv"
+    download.write_bytes(zipped([("anon_aB3xy_55000001_forest.py", "x = 1")]))
+    gradebook.write_text(CANVAS + ",Forest (5)\n学生甲,101,7,a,1,")
+    take_in(folder, forest, [download], gradebook)
+    with pytest.raises(UsageError, match="Turn off anonymous grading"):
+        filled_gradebook(chosen_of(folder, forest), gradebook)
+    assert [grade.total for grade in chosen_of(folder, forest, zeros=True).graded[0][1]] == [None]
 
 
 def test_a_canvas_id_matches_only_canvas_ids(fill, student):

@@ -285,6 +285,13 @@ def test_feedback_says_which_attempt_counts_and_why(folder, assignment, add):
     assert "Attempt 1 of 4 counts: your instructor chose it." in feedback(folder, "s1").text()
 
 
+def test_an_attempt_whose_time_was_corrected_is_one_attempt_to_the_student(folder, assignment, add):
+    decide(add("s1", graded(assignment), None), "exclude")
+    add("s1", graded(assignment))
+    publish(folder, assignment)
+    assert "Attempt" not in feedback(folder, "s1").text()
+
+
 def test_the_report_lists_what_happened_to_attempts_that_do_not_count(folder, assignment, add):
     add("s-right", PDF, origin="notes.pdf")
     add("s-wrong", Result("averages", "grader_error", 90, problem=both("A bug."), details="SECRET"))
@@ -317,7 +324,7 @@ def test_unassigned_files_come_first_with_commands_that_survive_a_shell(folder, 
         "grader",
         "assign",
         "averages",
-        name,
+        "1",
         "学生 #甲",
         "--out",
         str(folder.root),
