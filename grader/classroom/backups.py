@@ -1,5 +1,6 @@
 """Copies of the database. Each holds the seed too; attempts' files never change, so they need none."""
 
+import os
 import time
 from contextlib import suppress
 from datetime import datetime
@@ -12,12 +13,6 @@ from grader.errors import GraderError, UsageError
 from grader.files import write_atomically
 
 _KEPT_TODAY = 3
-_STATE = """
-    SELECT (SELECT max(id) FROM classroom_mark), (SELECT max(id) FROM classroom_comment),
-        (SELECT max(id) FROM classroom_attempt), (SELECT max(id) FROM classroom_decision),
-        (SELECT max(id) FROM classroom_person), (SELECT max(id) FROM classroom_alias),
-        (SELECT count(*) FROM classroom_storedresult), (SELECT seed FROM classroom_classstate)
-"""
 
 
 def all_backups(folder: ClassFolder) -> list[Path]:
@@ -30,7 +25,9 @@ def back_up(folder: ClassFolder, reason: str = "") -> Path:
     with folder.lock(".backup.lock"):
         now = datetime.now()
         target = folder.backups / f"{now:%Y-%m-%d_%H%M%S.%f}{f'-{reason}' if reason else ''}.db"
+        changed = database.last_change(folder.database)
         database.copy(folder.database, target)
+        os.utime(target, ns=(changed, changed))  # which tells later whether it is still current
         routine = [path for path in all_backups(folder) if path.stem[-1].isdigit()]
         for day, paths in groupby(routine, key=lambda path: path.name[:10]):
             for path in list(paths)[: -_KEPT_TODAY if day == f"{now:%Y-%m-%d}" else -1]:
@@ -41,10 +38,11 @@ def back_up(folder: ClassFolder, reason: str = "") -> Path:
 def back_up_if_changed(folder: ClassFolder, *, at_most_every: float = 0) -> None:
     """Every command calls this as it ends, and the site as it runs. `at_most_every` is in seconds."""
     for latest in all_backups(folder)[-1:]:
-        with suppress(FileNotFoundError, database.Damaged):
-            if time.time() - latest.stat().st_mtime < at_most_every:
+        with suppress(FileNotFoundError):  # Another process has just made a newer one.
+            made = latest.stat()
+            if time.time() - made.st_ctime < at_most_every:
                 return
-            if _state(latest) == _state(folder.database):
+            if made.st_mtime_ns == database.last_change(folder.database):
                 return
     back_up(folder)
 
@@ -67,6 +65,7 @@ def restore(folder: ClassFolder, backup: Path | None) -> Path | None:
                 raise UsageError(f"{backup or folder.backups} holds no sound backup. Name another file.")
             aside = folder.backups / f"replaced-{datetime.now():%Y-%m-%d_%H%M%S.%f}"
             database.copy(backup, aside / "restored.db")
+            os.utime(aside / "restored.db", ns=(backup.stat().st_mtime_ns,) * 2)
             for path in [folder.database, *database.journals(folder.database)]:
                 with suppress(FileNotFoundError):
                     path.rename(aside / path.name)
@@ -83,11 +82,3 @@ def _is_sound(path: Path) -> bool:
     except database.Damaged:
         return False
     return True
-
-
-def _state(path: Path) -> object:
-    with database.plain_connection(path) as plain:
-        try:
-            return plain.execute(_STATE).fetchone()
-        except plain.DatabaseError as error:
-            raise database.Damaged from error

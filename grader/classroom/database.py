@@ -1,6 +1,7 @@
 """The class's SQLite file: making it, proving it sound, and migrating it."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -101,6 +102,13 @@ def copy(source: Path, target: Path) -> None:
         original.backup(duplicate)
     remove_journals(target)
     partial.replace(target)
+
+
+def last_change(path: Path) -> int:
+    """In nanoseconds. Changes reach the file itself, and so its time, only at a checkpoint."""
+    with plain_connection(path) as plain:
+        busy, written, moved = plain.execute("PRAGMA wal_checkpoint(PASSIVE)").fetchone()
+    return time.time_ns() if busy or moved < written else path.stat().st_mtime_ns
 
 
 def journals(path: Path) -> list[Path]:

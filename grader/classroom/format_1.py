@@ -23,7 +23,7 @@ from grader.classroom.models import Alias, AssignmentState, Attempt, Mark, Notic
 from grader.classroom.people import add_person, differ
 from grader.classroom.stored_results import digest_of_answer, load_result, save_result
 from grader.classroom.submitted import Contents, remember
-from grader.classroom.timestamps import format_timestamp
+from grader.classroom.timestamps import TIMESTAMP, format_timestamp
 from grader.errors import GraderError
 from grader.results import Result
 
@@ -99,6 +99,7 @@ class _Assignment:
     def __init__(self, folder: ClassFolder, name: str, people: _People) -> None:
         self.folder, self.name, self.people = folder, name, people
         self.record = _read(folder.root / "intake" / f"{name}.json") or {}
+        self.unmatched = self.record.get("unmatched", {})
         self.counting: dict[str, tuple[Person, Attempt | None]] = {}
 
     def take_over(self) -> None:
@@ -111,7 +112,7 @@ class _Assignment:
         for id in sorted(students.keys() | found):
             person = self.people.enter(self.name, id, students.get(id, {}))
             self.counting[id] = person, self._attempts(id, person, students.get(id, {}).get("attempts", []))
-        for path, reason in self.record.get("unmatched", {}).items():
+        for path, reason in self.unmatched.items():
             Notice.objects.create(
                 assignment=self.name, path=path.encode(errors="replace").decode(), reason=reason
             )
@@ -149,11 +150,13 @@ class _Assignment:
             == (format_timestamp(datetime.fromisoformat(each["time"])) if each["time"] else b"")
         ]
         entry = fitting[-1] if fitting and (counts or fitting[-1]["time"]) else {}
+        # A timestamp that format 1 could not read cost nothing, and no total may change.
+        was_unread = f"{contents.path.relative_to(self.folder.root).as_posix()}/{TIMESTAMP}" in self.unmatched
         return add_attempt(
             self.name,
             [person],
             store_files(self.folder, self.name, contents.files()),
-            time=entry["time"] if entry else contents.time(),
+            time=entry["time"] if entry else None if was_unread else contents.time(),
             serial=entry.get("serial", 0),
             source="download" if entry.get("origin") else "submitted",
             origin=Path(entry.get("origin", "")).name.encode(errors="replace").decode(),

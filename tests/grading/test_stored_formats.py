@@ -131,6 +131,15 @@ def test_one_id_that_format_1_gave_to_two_people_stays_two_people(tmp_path):
         assert Person.objects.count() == len(TOTALS) + 1
 
 
+def test_a_time_that_format_1_could_not_read_brings_no_penalty_now(tmp_path, small_course):
+    out = stored("format_1_marked", tmp_path / "class")
+    stamp = "submitted/late/stats/timestamp.txt"
+    (out / stamp).write_text("2030-03-09 10:00:00 EDT")
+    edit(out / "intake/stats.json", '"unmatched": {', f'"unmatched": {{"{stamp}": {{"en": "Unreadable."}}')
+    with open_class(out) as folder:
+        assert grades_of(folder, Course(small_course).assignment("stats"))["late"].total == 90
+
+
 def test_a_damaged_gradebook_of_format_1_is_named_and_left_alone(tmp_path):
     out = stored("format_1_marked", tmp_path / "class")
     (out / "gradebook.db").write_bytes(b"")
