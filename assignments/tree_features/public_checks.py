@@ -45,10 +45,35 @@ def expect_each_row_once(rows, n):
 
 @level("split", points=1)
 def test_split_example(student):
-    """Eight rows are split into two, two and four."""
-    rows, _ = split_rows(student, np.array([0, 0, 0, 0, 1, 1, 1, 1]), 1)
+    """Eight rows are split into two, two and four, and the seed decides how."""
+    y = np.array([0, 0, 0, 0, 1, 1, 1, 1])
+    rows, _ = split_rows(student, y, 1)
     expect_each_row_once(rows, 8)
     expect_sizes(rows, 8)
+    y = np.tile(y, 25)
+    first, again, other = (split_rows(student, y, seed) for seed in (1, 1, 2))
+    expect_own_labels(*other, y)
+    expect(close(first[0][0], again[0][0]), "seed_not_repeatable", seed=1)
+    expect(not close(first[0][0], other[0][0]), "seed_ignored")
+
+
+def expect_own_labels(rows, labels, y):
+    expect(close(np.hstack(labels), y[np.hstack(rows)]), "labels_apart")
+
+
+def expect_shuffled(rows, n):
+    # A part misses a given 100 rows with chance below 0.75 ** 100 = 3e-13.
+    expect(all(len(set(4 * part // n)) == 4 for part in rows), "not_shuffled")
+
+
+@level("split", points=5)
+def test_sorted_table_is_dealt(student):
+    """The parts of a sorted table share no row, draw on all of it, and keep their labels."""
+    y = np.repeat([0, 1], 200)
+    rows, labels = split_rows(student, y, 3)
+    expect_each_row_once(rows, 400)
+    expect_own_labels(rows, labels, y)
+    expect_shuffled(rows, 400)
 
 
 def expect_leaves(student, model, X, expected):
@@ -124,9 +149,14 @@ def test_unseen_example(student):
     """In the worked example, the row [5, 2] has a single 1."""
     encoder = fitted_encoder(student, EXAMPLE_LEAVES)
     E = encode(encoder, EXAMPLE_LEAVES)
+    expect(close(encode(encoder, EXAMPLE_LEAVES[2:3], E.shape[1]), E[2:3]), "columns_moved")
     [row] = encode_unseen(encoder, np.array([[5, 2]]), E.shape[1])
     expect(row.sum() <= 1, "unseen_not_zero", actual=row)
-    expect(close(E @ row, [0, 0, 1, 1]), "seen_leaves_lost", actual=row)
+    expect(close(row, E[2] * E[3]) and row.any(), "seen_leaves_lost", actual=row)
+
+
+def is_rounded(actual, expected):
+    return any(close(actual, round(expected, digits), 1e-9) for digits in range(2, 6))
 
 
 @level("auc", points=1)
@@ -135,6 +165,12 @@ def test_auc_examples(student):
     y = np.array([1, 0, 1, 0, 0])
     for scores, expected in [([0.9, 0.7, 0.6, 0.3, 0.2], 5 / 6), ([0.9, 0.7, 0.6, 0.6, 0.2], 3 / 4)]:
         auc = as_number(student.roc_auc(y, np.array(scores)))
+        expect(
+            close(auc, expected) or not is_rounded(auc, expected),
+            "auc_rounded",
+            expected=expected,
+            actual=auc,
+        )
         expect(close(auc, expected), "wrong_auc", expected=expected, actual=auc)
 
 
@@ -156,9 +192,12 @@ def scores_from(model, X, mismatch="encoder_refitted"):
     except StudentError as error:
         expect("features, but LogisticRegression is expecting" not in error.detail, mismatch)
         raise
-    expect(not (isinstance(result, np.ndarray) and result.shape == (len(X), 2)), "both_columns")
+    if isinstance(result, np.ndarray) and result.shape in [(len(X), 1), (len(X), 2)]:
+        result = result[:, -1]  # The shape is the business of one check alone.
     scores = as_numbers(result, (len(X),))
-    expect(((scores >= 0) & (scores <= 1)).all(), "not_probabilities", actual=scores)
+    if scores.min() < 0:  # So is returning the log-odds.
+        scores = (1 + np.tanh(scores / 2)) / 2
+    expect(scores.max() <= 1, "not_probabilities", actual=scores)
     expect(((scores > 0) & (scores < 1)).any(), "labels_as_scores", actual=scores)
     return scores
 
@@ -171,6 +210,25 @@ def test_stacking_example(student):
         model.fit(*band(60), *band(50))
         scores = scores_from(model, np.array([[-1.5], [0.0], [1.5]]))
         expect(max(scores[0], scores[2]) < 0.5 < scores[1], "band_missed", actual=scores)
+    result = model.predict_scores(np.array([[-1.5], [0.0], [1.5]]))
+    expect(not (isinstance(result, np.ndarray) and result.shape == (3, 2)), "both_columns")
+    expect(as_numbers(result, (3,)).min() >= 0, "not_probabilities", actual=result)
+
+
+@level("stacking", points=2)
+def test_each_part_has_its_job(student):
+    """The trees learn from the first part and the regression from the second, with raw columns if asked."""
+    X, y = band(60)
+    rows = np.array([[-1.5], [0.0], [0.5]])
+    # The trees find the band. The second part has zeros in it, and ones only to its left.
+    X_lr, y_lr = X, (X[:, 0] < -1).astype(int)
+    for keep_raw in (False, True):
+        model = student.StackedModel(small_models()[1], keep_raw=keep_raw)
+        model.fit(X, y, X_lr, y_lr)
+        scores = scores_from(model, rows, "columns_differ" if keep_raw else "encoder_refitted")
+        expect(scores[1] < 0.4 and scores[0] > 0.6, "second_part_ignored", actual=scores)
+        same_leaves_differ = not close(scores[1], scores[2], 1e-9)
+        expect(same_leaves_differ == keep_raw, "raw_columns_misused", actual=scores)
 
 
 def aucs_from(student, parts, forest, gbdt):

@@ -1,4 +1,4 @@
-# %% digits
+# %% digits keeps=digits,X_digits,y_digits
 import matplotlib.pyplot as plt
 from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics import roc_curve
@@ -13,7 +13,7 @@ for ax, image, target in zip(axes, digits.images, y_digits, strict=False):
     ax.set(title=f"y = {target}", xticks=[], yticks=[])
 plt.show()
 
-# %% parts needs=three_way_split
+# %% parts needs=three_way_split keeps=
 part_names = [label("Tree part"), label("Regression part"), label("Test part")]
 row_numbers = np.arange(80)
 fig, ax = plt.subplots(figsize=(9, 1.8))
@@ -24,7 +24,7 @@ for name, (rows, _) in zip(
 ax.set(xlabel=label("Row of the original table"), ylim=(2.5, -0.5))
 plt.show()
 
-# %% leaves needs=leaf_indices
+# %% leaves needs=leaf_indices keeps=small_forest
 small_forest = RandomForestClassifier(n_estimators=3, max_depth=2, random_state=0).fit(X_digits, y_digits)
 print(dense(leaf_indices(small_forest, X_digits[:5])))
 
@@ -35,7 +35,7 @@ plot_tree(
 ax.set_title(label("Tree 0, with its node numbers"))
 plt.show()
 
-# %% encoding needs=leaf_indices,LeafEncoder
+# %% encoding needs=leaf_indices,LeafEncoder keeps=
 digit_leaves = dense(leaf_indices(small_forest, X_digits)).astype(int)
 digit_encoder = LeafEncoder()
 digit_encoder.fit(digit_leaves)
@@ -52,7 +52,7 @@ for ax in (left, right):
 fig.colorbar(shared, ticks=range(4), label=label("Shared leaves"))
 plt.show()
 
-# %% roc needs=roc_auc
+# %% roc needs=roc_auc keeps=
 digit_model = RandomForestClassifier(n_estimators=10, max_depth=3, random_state=0).fit(
     X_digits[::2], y_digits[::2]
 )
@@ -68,7 +68,7 @@ ax.legend(loc="lower right")
 plt.show()
 
 
-# %% surfaces needs=leaf_indices,LeafEncoder,StackedModel
+# %% surfaces needs=leaf_indices,LeafEncoder,StackedModel keeps=box_and_slope,box_rng,X_box,y_box
 def box_and_slope(points):
     return 1 / (1 + np.exp(1.9 - 4 * (np.abs(points) < 1).all(axis=1) - 0.8 * points[:, 0]))
 
@@ -93,7 +93,7 @@ for ax, (title, surface) in zip(axes, surfaces.items(), strict=True):
 fig.colorbar(shown, ax=axes)
 plt.show()
 
-# %% leakage needs=leaf_indices,LeafEncoder,roc_auc,StackedModel
+# %% leakage needs=leaf_indices,LeafEncoder,roc_auc,StackedModel keeps=
 X_new = box_rng.uniform(-2.5, 2.5, size=(1000, 2))
 y_new = box_rng.binomial(1, box_and_slope(X_new))
 for title, rows in [(text("Same rows"), slice(1000)), (text("Separate rows"), slice(1000, None))]:

@@ -21,7 +21,10 @@ def draw_part(rng: np.random.Generator, rows: int, slopes: Any = 0.5) -> Part:
 
 def draw_parts(rng: np.random.Generator) -> list[Part]:
     """Each part has its own slopes, so that fitting or testing on the wrong one shows plainly."""
-    return [draw_part(rng, 200, -0.7), draw_part(rng, 160, 0.7), draw_part(rng, 240, [0.7] + [-0.7] * 4)]
+    X, y = draw_part(rng, 200, 0.7)
+    # Few of the regression's rows are positive, so that weighting the classes shows too.
+    kept = (y == 0) | (np.cumsum(y) % 2 == 1)
+    return [draw_part(rng, 200, -0.7), (X[kept], y[kept]), draw_part(rng, 240, [0.7] + [-0.7] * 4)]
 
 
 def joined(first: Part, second: Part) -> Part:

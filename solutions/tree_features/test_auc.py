@@ -3,6 +3,7 @@
 import numpy as np
 
 from checkkit import arguments_after, as_number, as_numbers, close, expect, fail, level
+from public_checks import is_rounded
 
 
 def by_pairs(y, scores, tie=0.5):
@@ -26,12 +27,33 @@ def mistaken_aucs(y, scores):
     yield "ranks_off_by_one", right + positives / pairs
 
 
+def auc_of(student, y, scores):
+    return as_number(student.roc_auc(y, scores))
+
+
+def mistakes_made(student, y, scores):
+    auc = auc_of(student, y, scores)
+    return [key for key, value in mistaken_aucs(y, scores) if close(auc, value)]
+
+
+def agrees(student, auc, right):
+    """Rounding that shows in the worked example has cost its points there."""
+    if close(auc, right):
+        return True
+    example = np.array([1, 0, 1, 0, 0]), np.array([0.9, 0.7, 0.6, 0.3, 0.2])
+    return is_rounded(auc, right) and not close(auc_of(student, *example), 5 / 6)
+
+
 def expect_auc(student, y, scores, otherwise="wrong_auc"):
     y, scores = np.array(y), np.array(scores)
-    auc, right = as_number(student.roc_auc(y, scores)), by_pairs(y, scores)
-    if not close(auc, right):
-        key = next((key for key, value in mistaken_aucs(y, scores) if close(auc, value)), otherwise)
-        fail(key, expected=right, actual=auc)
+    auc, right = auc_of(student, y, scores), by_pairs(y, scores)
+    if not agrees(student, auc, right):
+        # Few pairs fit many mistakes by chance, so a mistake must also explain the result for many.
+        many, their_scores = scored_rows(np.random.default_rng(0), 37, 61)
+        their_scores = their_scores.round(1) if len(set(scores)) < len(y) else their_scores
+        confirmed = mistakes_made(student, many, their_scores if right >= 0.5 else 1 - their_scores)
+        keys = [key for key in mistakes_made(student, y, scores) if key in confirmed]
+        fail([*keys, otherwise][0], expected=right, actual=auc)
 
 
 def scored_rows(rng, positives=50, negatives=90):
@@ -44,7 +66,16 @@ def scored_rows(rng, positives=50, negatives=90):
 def test_auc_without_ties(student, rng):
     """The AUC is the share of (positive, negative) pairs in the right order."""
     expect_auc(student, [0, 1, 0, 0, 1, 0, 0], [0.3, 0.8, 0.1, 0.6, 0.45, 0.2, 0.7])
-    for positives, negatives in [(50, 90), (80, 3), (1, 70), (70, 1), (1, 1), (4, 1200)]:
+    for positives, negatives in [
+        (50, 90),
+        (80, 3),
+        (1, 70),
+        (70, 1),
+        (1, 1),
+        (4, 1200),
+        (1200, 4),
+        (260, 260),
+    ]:
         y, scores = scored_rows(rng, positives, negatives)
         expect_auc(student, y, scores)
 
@@ -60,6 +91,9 @@ def test_ties_count_half(student, rng):
         ordered = [as_number(student.roc_auc(y[rows], scores[rows])) for rows in (by_label, by_label[::-1])]
         expect(close(*ordered), "ties_by_position", expected=by_pairs(y, scores), actual=ordered[1])
         expect_auc(student, y, scores, "wrong_ties")
+    for positives, negatives in rng.integers(1, 25, size=(8, 2)):
+        y, scores = scored_rows(rng, positives, negatives)
+        expect_auc(student, y, (4 * scores).round())
 
 
 @level("auc", points=3)
@@ -73,7 +107,8 @@ def test_only_the_order_matters(student, rng):
     for stretched in (ranks - 70, ranks * 1000.0, -1.5 - ranks.max() + ranks, 0.4 + ranks * 1e-10, tiny):
         # The same order has just passed, so a likeness to any other mistake would be chance.
         auc, right = as_number(student.roc_auc(y, stretched)), by_pairs(y, scores)
-        expect(close(auc, right), "order_lost", expected=right, actual=auc)
+        if not agrees(student, auc, right):
+            fail("order_lost", expected=right, actual=auc_of(student, y, stretched))
 
 
 @level("auc", points=1)

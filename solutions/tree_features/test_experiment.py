@@ -1,6 +1,5 @@
 """Hidden checks of the experiment. They ask for each model's own AUC, never for a ranking of the models."""
 
-from collections import Counter
 from functools import lru_cache
 from itertools import permutations
 
@@ -13,6 +12,8 @@ from sklearn.preprocessing import StandardScaler
 from checkkit import as_list, as_numbers, close, expect, fail, level
 from public_checks import MODELS, aucs_from, runs_from
 from solutions.tree_features.oracle import Stack, draw_part, draw_parts, fitted_on_wrong_rows, grown
+
+OTHER_PENALTIES = [("wrong_model_auc", {"C": C}) for C in (0.1, 10, 1e6)]
 
 
 def auc_range(y, scores, noise=0.002):
@@ -48,6 +49,7 @@ class Experiment:
         scores = {name: model.scores(X) for name, model in models.items()}
         self.right = {name: auc(y, scores[name]) for name in MODELS}
         self.ranges = {name: auc_range(y, scores[name]) for name in MODELS}
+        self.ranges["raw"] = auc_range(y, scores["raw"], 0.0005)  # It has no order of columns to choose.
         self.slips = [
             ("predict_used", {name: auc(y, scores[name].round()) for name in MODELS}),
             ("auc_mirrored", {name: 1 - self.right[name] for name in MODELS}),
@@ -55,6 +57,9 @@ class Experiment:
         ]
         rescaled = make_pipeline(StandardScaler(), LogisticRegression()).fit(*lr)
         self.slips.append(("raw_rescaled", {"raw": auc(y, rescaled.decision_function(X))}))
+        for key, settings in [("classes_weighted", {"class_weight": "balanced"}), *OTHER_PENALTIES]:
+            model = LogisticRegression(**settings).fit(*lr)
+            self.slips.append((key, {"raw": auc(y, model.decision_function(X))}))
         self.mistaken = {}
 
     def tells_apart(self):
@@ -77,42 +82,39 @@ class Experiment:
             ]
         return self.mistaken[name]
 
-    def suspects(self, name, value, tolerance=1e-6):
-        keys = [key for key, mistaken in self.mistakes(name) if close(value, mistaken, tolerance)]
-        return list(dict.fromkeys(keys))
+    def results(self, student):
+        return aucs_from(student, self.parts, self.forest, self.gbdt)
 
-    def raw_is_unambiguous(self):
-        """raw has code of its own, so the other models cannot help to tell its mistakes apart."""
-        return all(len(self.suspects("raw", value)) == 1 for _, value in self.mistakes("raw"))
+    def catches_raw(self):
+        """raw has a check of its own, so no other model makes up for a mistake that gives a right AUC."""
+        values = [value for key, value in self.mistakes("raw") if key != "tree_rows"]  # It has no trees.
+        return not any(within(value, self.ranges["raw"]) for value in values)
 
 
-@lru_cache(maxsize=2)
+@lru_cache(maxsize=4)
 def experiment_for(seed):
     rng = np.random.default_rng(seed)
-    while not ((experiment := Experiment(rng)).tells_apart() and experiment.raw_is_unambiguous()):
+    while not ((experiment := Experiment(rng)).tells_apart() and experiment.catches_raw()):
         pass
     return experiment
 
 
-def diagnose(suspects, name, aucs):
-    """AUCs often agree by chance, so a near or ambiguous match needs the support of the other models."""
-    exact = suspects(name, aucs[name])
-    if len(exact) == 1:
-        return exact[0]
-    others = {other: value for other, value in aucs.items() if other != name}
-    if not exact and aucs[name] in others.values():
-        return "models_mixed_up"
-    support = Counter(key for other, value in others.items() for key in suspects(other, value, 5e-4))
-    keys = exact or [key for key in suspects(name, aucs[name], 5e-4) if support[key]]
-    return max(keys, key=lambda key: support[key], default="wrong_model_auc")
+def diagnose(student, seed, name, value):
+    """AUCs often agree by chance, so one mistake alone must explain those of two experiments."""
+    second = experiment_for(seed + 1)
+    again = second.results(student)[name]
+    pairs = zip(experiment_for(seed).mistakes(name), second.mistakes(name), strict=True)
+    gaps = [(max(abs(value - one), abs(again - other)), key) for (key, one), (_, other) in pairs]
+    gap, key = min(gaps, key=lambda pair: pair[0])
+    return key if gap < 3e-4 else "wrong_model_auc"
 
 
 def expect_aucs(student, seed, names):
     experiment = experiment_for(seed)
-    aucs = aucs_from(student, experiment.parts, experiment.forest, experiment.gbdt)
+    aucs = experiment.results(student)
     for name in names:
         if not within(aucs[name], experiment.ranges[name]):
-            fail(diagnose(experiment.suspects, name, aucs), name=name)
+            fail(diagnose(student, seed, name, aucs[name]), name=name)
     return np.array([aucs[name] for name in names])
 
 

@@ -25,6 +25,12 @@ def fitted_models(seed):
     ]
 
 
+@lru_cache(maxsize=2)
+def long_gbdt(seed):
+    model = GradientBoostingClassifier(n_estimators=101, max_depth=1, max_features=1, random_state=seed)
+    return model.fit(*draw_part(np.random.default_rng(seed), 100))
+
+
 def expect_own_leaves(student, model, rows, rng):
     X, _ = draw_part(rng, rows)
     expect_leaves(student, model, X, leaves_of(model, X))
@@ -33,7 +39,7 @@ def expect_own_leaves(student, model, rows, rng):
 @level("leaves", points=3)
 def test_forest_leaves(student, rng, seed):
     """For a random forest, column t holds the leaves of tree t."""
-    for rows in (60, 11):
+    for rows in (60, 11, 1100):
         expect_own_leaves(student, fitted_models(seed)[0][11], rows, rng)
 
 
@@ -42,6 +48,7 @@ def test_gbdt_leaves(student, rng, seed):
     """For GBDT, the result has two axes too, and column t holds the leaves of tree t."""
     for rows in (60, 11):
         expect_own_leaves(student, fitted_models(seed)[1][11], rows, rng)
+    expect_own_leaves(student, long_gbdt(seed), 2, rng)
 
 
 @level("leaves", points=2)

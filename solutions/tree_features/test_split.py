@@ -3,7 +3,14 @@
 import numpy as np
 
 from checkkit import arguments_after, as_list, as_numbers, close, expect, level
-from public_checks import expect_each_row_once, expect_sizes, numbered_rows, split_rows
+from public_checks import (
+    expect_each_row_once,
+    expect_own_labels,
+    expect_shuffled,
+    expect_sizes,
+    numbered_rows,
+    split_rows,
+)
 
 
 def sorted_labels(rng, spare=0):
@@ -11,15 +18,17 @@ def sorted_labels(rng, spare=0):
     return np.repeat([0, 1], [4 * rng.integers(50, 60), 4 * rng.integers(50, 60) + spare])
 
 
-@level("split", points=2)
+@level("split", points=1)
 def test_part_sizes(student, rng):
     """The parts hold a quarter, a quarter and a half of the rows, for any number of rows."""
     for spare in range(4):
         y = sorted_labels(rng, spare)
         expect_sizes(split_rows(student, y, spare)[0], len(y))
+    y = np.repeat([0, 1], [12_000, 8])
+    expect_sizes(split_rows(student, y, 0)[0], len(y))
 
 
-@level("split", points=3)
+@level("split", points=1)
 def test_no_leakage(student, rng):
     """Every row is in exactly one part."""
     for spare in range(4):
@@ -31,29 +40,30 @@ def test_no_leakage(student, rng):
     expect(kept == len(y), "equal_rows", n=len(y), kept=kept)
 
 
-@level("split", points=2)
+@level("split", points=1)
 def test_labels_stay(student, rng):
     """Labels stay with their rows."""
     y = rng.permutation(sorted_labels(rng))
-    for rows, labels in zip(*split_rows(student, y, 5), strict=True):
-        expect(close(labels, y[rows]), "labels_apart")
+    expect_own_labels(*split_rows(student, y, 5), y)
 
 
-@level("split", points=2)
+@level("split", points=1)
 def test_rows_are_shuffled(student, rng):
-    """Each part draws on the whole table, even when it is sorted by label."""
-    y = sorted_labels(rng)
-    for seed in (0, int(rng.integers(1, 10_000))):
-        for rows in split_rows(student, y, seed)[0]:
-            # A part misses a given 100 rows with chance below 0.75 ** 100 = 3e-13; there are 24 such tests.
-            expect(len(set(4 * rows // len(y))) == 4, "not_shuffled")
+    """Each part draws on the whole table, and where a row goes says nothing about its neighbour."""
+    for y in (sorted_labels(rng), np.repeat([0, 1], [4800, 400])):
+        for seed in (0, int(rng.integers(1, 10_000))):
+            rows = split_rows(student, y, seed)[0]
+            expect_shuffled(rows, len(y))
+            # Neighbours share a part 3 times in 8. The standard deviation is 0.51 / sqrt(n): 7 are 3e-12.
+            together = sum(np.sum(np.diff(np.unique(part)) == 1) for part in rows) / len(y)
+            expect(abs(together - 3 / 8) < 3.6 / len(y) ** 0.5, "neighbours_tied")
 
 
 @level("split", points=2)
 def test_seed_decides(student, rng):
     """One seed always gives the same parts, and different seeds give different parts."""
     y = sorted_labels(rng)
-    seeds = [0, 1, 2, 3, 42, int(rng.integers(100, 10_000))]
+    seeds = [0, 1, 2, 3, 42, 10_001, 65_537, int(rng.integers(100, 10_000))]
     splits = [split_rows(student, y, seed)[0] for seed in seeds]
     for index in (0, -1):
         again = split_rows(student, y, seeds[index])[0]

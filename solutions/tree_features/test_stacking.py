@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
+from sklearn.linear_model import LogisticRegression
 
 from checkkit import StudentError, close, expect, fail, level
 from public_checks import scores_from
@@ -29,7 +30,7 @@ def case_for(seed, kind, keep_raw, unseen=False):
     parts = tree, (X_lr, y_lr), (X, _) = draw_parts(np.random.default_rng(seed))
     trees = kind(n_estimators=3, max_depth=4, random_state=seed)
     if unseen:
-        parts[1] = X_lr[:40], y_lr[:40]
+        parts[1] = X_lr[:40], np.r_[0, 1, y_lr[2:40]]
     right = Stack(grown(trees, tree), keep_raw, parts[1])
     return Case(trees, keep_raw, parts, right, X if unseen else X[right.has_seen(X)])
 
@@ -43,7 +44,9 @@ def mistaken_scores(*which):
         ("leaves_not_encoded", Stack(right.trees, keep_raw, parts[1], encode=False)),
         *fitted_on_wrong_rows(right, parts),
     ]
+    balanced = LogisticRegression(class_weight="balanced").fit(right.features(parts[1][0]), parts[1][1])
     return [
+        ("classes_weighted", balanced.predict_proba(right.features(X))[:, 1]),
         ("wrong_class", 1 - right.scores(X)),
         ("trees_alone", right.trees.predict_proba(X)[:, 1]),
         *((key, model.scores(X)) for key, model in models),
@@ -67,11 +70,11 @@ def expect_scores(model, *which):
     scores, right = scores_from(model, case.X, cause_of_mismatch(case)), case.right.scores(case.X)
     if not close(scores, right, TOLERANCE):
         gap, key = min((np.abs(scores - wrong).max(), key) for key, wrong in mistaken_scores(*which))
-        fail(key if gap < 2 * TOLERANCE else "wrong_scores")
+        fail(key if gap < TOLERANCE else "wrong_scores")
     return scores
 
 
-@level("stacking", points=6)
+@level("stacking", points=5)
 def test_leaves_only(student, seed):
     """By default, the scores are the probabilities of a regression on the encoded leaves."""
     for kind in KINDS:
@@ -86,7 +89,7 @@ def test_leaves_and_raw(student, seed):
         expect(not close(scores, scores.round(4), 1e-9), "scores_rounded")
 
 
-@level("stacking", points=4)
+@level("stacking", points=3)
 def test_prediction_fits_nothing(student, seed):
     """A row's score does not depend on the rows that come with it."""
     for kind, keep_raw in zip(KINDS, (False, True), strict=True):
@@ -103,13 +106,17 @@ def test_scores_unseen_leaves(student, seed):
     """Rows that reach an unseen leaf get a score too."""
     which = seed, RandomForestClassifier, False, True
     model = fitted_model(student, case_for(*which))
+    case = case_for(*which)
+    X_lr = case.parts[1][0]
+    own_scores = scores_from(model, X_lr)  # If this fails, unseen leaves are not why.
+    expect(np.ptp(own_scores) > 0, "wrong_scores")
     try:
-        expect_scores(model, *which)
+        scores_from(model, case.X)
     except StudentError as error:
-        if error.cause == "exception":
-            scores_from(model, case_for(*which).parts[1][0])  # If this raises too, unseen leaves are not why.
-            fail("unseen_raises", kind=error.kind, detail=error.detail)
+        expect(error.cause != "exception", "unseen_raises", kind=error.kind, detail=error.detail)
         raise
+    if close(own_scores, case.right.scores(X_lr), TOLERANCE):  # Another model has cost its points elsewhere.
+        expect_scores(model, *which)
 
 
 @level("stacking", points=2)
@@ -117,7 +124,8 @@ def test_model_starts_afresh(student, seed):
     """A second fit forgets the first, and two models share nothing."""
     case = case_for(seed, GradientBoostingClassifier, False)
     model = fitted_model(student, case)
-    scores = expect_scores(model, seed, GradientBoostingClassifier, False)
+    scores = scores_from(model, case.X)
+    expect(np.ptp(scores) > 0, "wrong_scores")
     other = student.StackedModel(case.trees)
     other.fit(*case.parts[2], *case.parts[0])
     expect(close(scores_from(model, case.X, "models_share_state"), scores, TOLERANCE), "models_share_state")

@@ -69,7 +69,7 @@ def roc_auc(y_true, scores):
     return roc_auc_score(y_true, scores)
 
 
-# %% wrong rounded_result check=test_auc_without_ties says=auc_rounded
+# %% wrong rounded_result check=test_auc_examples says=auc_rounded loses=1
 right_auc = roc_auc
 
 

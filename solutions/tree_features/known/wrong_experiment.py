@@ -107,3 +107,20 @@ right_comparison = compare_models
 
 def compare_models(parts, forest, gbdt):
     return {name: round(auc, 4) for name, auc in right_comparison(parts, forest, gbdt).items()}
+
+
+# %% wrong baseline_balanced check=test_raw_auc says=classes_weighted
+right_comparison = compare_models
+
+
+def compare_models(parts, forest, gbdt):
+    scores = LogisticRegression(class_weight="balanced").fit(*parts[1]).decision_function(parts[2][0])
+    return right_comparison(parts, forest, gbdt) | {"raw": roc_auc(parts[2][1], scores)}
+
+
+# %% wrong forest_reseeded check=test_leaves_aucs says=wrong_model_auc
+right_comparison = compare_models
+
+
+def compare_models(parts, forest, gbdt):
+    return right_comparison(parts, forest.set_params(random_state=42), gbdt.set_params(random_state=42))

@@ -37,3 +37,13 @@ def leaf_indices(model, X):
 # %% wrong ten_trees_at_most check=test_forest_leaves says=wrong_shape
 def leaf_indices(model, X):
     return np.transpose([tree.apply(X) for tree in np.ravel(model.estimators_)[:10]])
+
+
+# %% wrong hundred_trees_at_most check=test_gbdt_leaves says=wrong_shape
+def leaf_indices(model, X):
+    return model.apply(X).reshape(len(X), -1)[:, :100]
+
+
+# %% wrong leaves_in_a_byte check=test_one_row_or_one_tree says=not_leaf_numbers
+def leaf_indices(model, X):
+    return model.apply(X).reshape(len(X), -1).astype(int).astype(np.int8)

@@ -107,3 +107,33 @@ class LeafEncoder(LeafEncoder):
     def fit(self, leaves):
         super().fit(leaves)
         self.seen = [seen if len(seen) > 1 or len(leaves) == 1 else seen[:0] for seen in self.seen]
+
+
+# %% wrong column_zero_is_false check=test_counts_shared_leaves says=ones_per_row loses=7
+class LeafEncoder(LeafEncoder):
+    def transform(self, leaves):
+        E = super().transform(leaves)
+        E[:, 0] = 0
+        return E
+
+
+# %% wrong counted_from_the_batch check=test_unseen_leaves says=columns_moved
+class LeafEncoder(LeafEncoder):
+    def fit(self, leaves):
+        super().fit(leaves - leaves.min(axis=0))
+
+    def transform(self, leaves):
+        return super().transform(leaves - leaves.min(axis=0))
+
+
+# %% wrong rare_leaves_dropped check=test_trees_are_kept_apart says=ones_per_row
+class LeafEncoder(LeafEncoder):
+    def fit(self, leaves):
+        counted = [np.unique(column, return_counts=True) for column in leaves.T]
+        self.seen = [seen[counts > len(leaves) / 1000] for seen, counts in counted]
+
+
+# %% wrong few_leaves_a_tree check=test_trees_are_kept_apart says=ones_per_row
+class LeafEncoder(LeafEncoder):
+    def fit(self, leaves):
+        self.seen = [np.unique(column)[:256] for column in leaves.T]

@@ -1,4 +1,4 @@
-# %% wrong trees_and_regression_share_rows check=test_no_leakage says=training_leak
+# %% wrong trees_and_regression_share_rows check=test_no_leakage says=training_leak loses=7
 def three_way_split(X, y, seed):
     n, order = len(y), np.random.default_rng(seed).permutation(len(y))
     return [(X[rows], y[rows]) for rows in (order[: n // 4], order[: n // 4], order[n // 2 :])]
@@ -34,13 +34,13 @@ def three_way_split(X, y, seed):
     return [(X[rows], y[rows]) for rows in np.split(order, [n // 2, 3 * n // 4])]
 
 
-# %% wrong labels_shuffled_apart check=test_labels_stay says=labels_apart
+# %% wrong labels_shuffled_apart check=test_labels_stay says=labels_apart loses=7
 def three_way_split(X, y, seed):
     rng, cuts = np.random.default_rng(seed), [len(y) // 4, len(y) // 2]
     return list(zip(np.split(rng.permutation(X), cuts), np.split(rng.permutation(y), cuts), strict=True))
 
 
-# %% wrong no_shuffle check=test_rows_are_shuffled says=not_shuffled
+# %% wrong no_shuffle check=test_rows_are_shuffled says=not_shuffled loses=9
 def three_way_split(X, y, seed):
     n, order = len(y), np.arange(len(y))
     return [(X[rows], y[rows]) for rows in np.split(order, [n // 4, n // 2])]
@@ -88,3 +88,24 @@ right_split = three_way_split
 def three_way_split(X, y, seed):
     X, first = np.unique(X, axis=0, return_index=True)
     return right_split(X, y[first], seed)
+
+
+# %% wrong blocks_shuffled check=test_rows_are_shuffled says=neighbours_tied
+def three_way_split(X, y, seed):
+    n = len(y)
+    order = np.argsort(np.random.default_rng(seed).random(n)[np.arange(n) // 2], kind="stable")
+    return [(X[rows], y[rows]) for rows in np.split(order, [n // 4, n // 2])]
+
+
+# %% wrong two_thousand_training_rows check=test_part_sizes says=part_sizes
+def three_way_split(X, y, seed):
+    quarter, order = min(len(y) // 4, 2000), np.random.default_rng(seed).permutation(len(y))
+    return [(X[rows], y[rows]) for rows in np.split(order, [quarter, min(len(y) // 2, 4000)])]
+
+
+# %% wrong thousand_seeds check=test_seed_decides says=seed_ignored
+right_split = three_way_split
+
+
+def three_way_split(X, y, seed):
+    return right_split(X, y, seed % 1000)

@@ -10,14 +10,14 @@ class StackedModel(StackedModel):
         return 1 - super().predict_scores(X)
 
 
-# %% wrong both_probabilities check=test_leaves_only says=both_columns
+# %% wrong both_probabilities check=test_stacking_example says=both_columns loses=1
 class StackedModel(StackedModel):
     def predict_scores(self, X):
         p = super().predict_scores(X)
         return np.column_stack([1 - p, p])
 
 
-# %% wrong log_odds check=test_leaves_only says=not_probabilities
+# %% wrong log_odds check=test_stacking_example says=not_probabilities
 class StackedModel(StackedModel):
     def predict_scores(self, X):
         p = super().predict_scores(X)
@@ -56,7 +56,7 @@ class StackedModel(StackedModel):
         return self.regression.predict_proba(self.encoder.transform(leaf_indices(self.trees, X)))[:, 1]
 
 
-# %% wrong regression_on_the_trees_rows check=test_leaves_only says=regression_rows
+# %% wrong regression_on_the_trees_rows check=test_leaves_only says=regression_rows loses=12
 class StackedModel(StackedModel):
     def fit(self, X_tree, y_tree, X_lr, y_lr):
         super().fit(X_tree, y_tree, X_tree, y_tree)
@@ -129,3 +129,18 @@ class StackedModel(StackedModel):
 
     def predict_scores(self, X):
         return super().predict_scores(X / self.scale)
+
+
+# %% wrong own_random_state check=test_leaves_only says=wrong_scores
+class StackedModel(StackedModel):
+    def fit(self, X_tree, y_tree, X_lr, y_lr):
+        self.trees.set_params(random_state=42)
+        super().fit(X_tree, y_tree, X_lr, y_lr)
+
+
+# %% wrong balanced_regression check=test_leaves_only says=classes_weighted
+class StackedModel(StackedModel):
+    def fit(self, X_tree, y_tree, X_lr, y_lr):
+        super().fit(X_tree, y_tree, X_lr, y_lr)
+        features = _features(self, leaf_indices(self.trees, X_lr), X_lr)
+        self.regression = LogisticRegression(class_weight="balanced").fit(features, y_lr)
