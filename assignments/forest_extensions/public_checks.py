@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from checkkit import (
+    Handle,
     as_array,
     as_dict,
     as_list,
@@ -16,6 +17,7 @@ from checkkit import (
     as_object,
     close,
     expect,
+    fail,
     level,
     read_each,
 )
@@ -40,11 +42,29 @@ def as_split(result):
     return as_number(threshold, "threshold"), as_number(gain, "gain")
 
 
-@level("threshold", points=1)
+def is_rounded(actual, expected):
+    rounded = (np.round(expected, digits) for digits in range(2, 6))
+    return not close(actual, expected) and any(close(actual, value, 1e-9) for value in rounded)
+
+
+def slip_in_example(student):
+    """The slip of form, if any, that alone keeps the worked example from being right."""
+    threshold, gain = as_split(student.best_threshold(HOURS, PASSED))
+    slips = {
+        "swapped_pair": close((gain, threshold), (3, 0.4199731)),
+        "natural_log": close((threshold, gain / np.log(2)), (3, 0.4199731)),
+        "rounded": threshold == 3 and is_rounded(gain, 0.4199731),
+        "value_as_threshold": close((threshold, gain), (2, 0.4199731)),
+    }
+    return next((key for key, made in slips.items() if made), "")
+
+
+@level("threshold", points=4)
 def test_threshold_example(student):
     """The worked example gives the threshold 3 and the gain 0.420."""
-    found = as_split(student.best_threshold(HOURS, PASSED))
-    expect(close(found, (3.0, 0.419973), 1e-5), "threshold_example", expected=(3.0, 0.419973), actual=found)
+    found, wanted = as_split(student.best_threshold(HOURS, PASSED)), (3.0, 0.4199731)
+    if not close(found, wanted):
+        fail(slip_in_example(student) or "threshold_example", expected=wanted, actual=found)
 
 
 @level("threshold", points=1)
@@ -89,6 +109,29 @@ def test_tree_learns_its_rows(student):
     """A tree without limits predicts its own training labels."""
     found = as_array(fitted(student.RandomTree(), EXAM, PASSED).predict(EXAM), (5,))
     expect(found.tolist() == PASSED.tolist(), "training_labels", expected=PASSED, actual=found)
+
+
+def columns_in(node):
+    node = as_dict(node, what="node")
+    if is_leaf(node):
+        return set()
+    as_dict(node, ["left", "right"], "node")
+    return {as_number(node["feature"], "feature"), *columns_in(node["left"]), *columns_in(node["right"])}
+
+
+@level("tree", points=7)
+def test_columns_change_within_a_tree(student):
+    """With max_features=1, the splits of one tree use different columns, though column 0 is the best."""
+    X = np.random.default_rng(0).normal(size=(24, 3))
+    X[:, 0], y = np.arange(24), np.arange(24) // 6
+    # Each right tree has 3 splits or more, on one column with probability 1/9 at most; all 7 trees 2e-7.
+    used = []
+    for seed in range(7):
+        used.append(columns_in(fitted(student.RandomTree(max_features=1, random_state=seed), X, y).root))
+        if len(used[-1]) > 1:
+            return
+    expect(any(used), "root_is_leaf")
+    fail("subset_per_tree" if len(set.union(*used)) > 1 else "always_one_column")
 
 
 class StandIn:
@@ -182,14 +225,18 @@ def stand_in_forest(student, n_rows, maker=None, **options):
 @level("parallel", points=1)
 def test_forest_of_ten(student):
     """By default there are ten trees, each with a seed and fitted on the rows reported for it."""
-    stand_in_forest(student, 6)
+    seeds, samples = zip(*stand_in_forest(student, 6).draws, strict=True)
+    # A right sample has no repeat with probability 0.015, so ten of them 8e-19. Ten alike are rarer still.
+    expect(any(len(set(rows)) < 6 for rows in samples), "no_replacement")
+    expect(len(set(samples)) > 1, "same_sample")
+    expect(len(set(seeds)) > 1, "same_seed")
 
 
-@level("parallel", points=2)
+@level("parallel", points=5)
 def test_two_workers_same_forest(student):
     """With n_jobs=2, workers train the same forest as with n_jobs=1."""
     one, two = (stand_in_forest(student, 8, n_estimators=4, random_state=1, n_jobs=n) for n in (1, 2))
-    expect(any(two.by_worker), "n_jobs_ignored")
+    expect(any(two.by_worker), "n_jobs_ignored", n_jobs=2)
     expect(one.draws == two.draws, "other_forest", n_jobs=2)
 
 
@@ -210,8 +257,22 @@ def test_importance_example(student):
     expect(close(found, wanted, 1e-5), "importance_example", expected=wanted, actual=found)
 
 
+def as_trees(value, count):
+    return [as_object(tree, "trees[i]") for tree in as_list(value, count, "trees")]
+
+
 def trees_of(forest, count):
-    return [as_object(tree, "trees[i]") for tree in as_list(forest.trees, count, "trees")]
+    """The trees, under any name: the name is the business of one check alone."""
+    if not hasattr(forest, "trees"):
+        [[attributes]] = read_each([forest], "__dict__")
+        for value in as_dict(attributes).values():
+            if isinstance(value, list | tuple) and value and isinstance(value[0], Handle):
+                return as_trees(value, count)
+    return as_trees(forest.trees, count)
+
+
+def predictions_of(trees, X):
+    return np.array([as_numbers(tree.predict(X), (len(X),), "trees[i].predict(X)") for tree in trees])
 
 
 @level("regression", points=1)
@@ -219,7 +280,20 @@ def test_regression_follows_a_step(student):
     """Three trees learn a step from 1.5 to 4.5."""
     X, y = np.arange(60.0).reshape(60, 1), np.repeat([1.5, 4.5], 30)
     forest = fitted(student.RegressionForest(n_estimators=3, random_state=0), X, y)
-    trees_of(forest, 3)
+    as_trees(forest.trees, 3)
     # Only a sample that misses one half of the rows gets these wrong, with probability 2 ** -59.
     found = as_numbers(forest.predict(np.array([[0.0], [59.0]])), (2,))
     expect(close(found, [1.5, 4.5]), "regression_example", expected=[1.5, 4.5], actual=found)
+
+
+@level("regression", points=3)
+def test_differing_trees_are_averaged(student, rng):
+    """The trees have learnt from different rows, and the forest lies at their mean."""
+    X, y = np.arange(60.0).reshape(60, 1), rng.normal(size=60) * 1000
+    forest = fitted(student.RegressionForest(n_estimators=3), X, y)
+    each = predictions_of(trees_of(forest, None), X)
+    # A right sample holds all 60 rows with probability 2e-25. Two hold the same rows with 1e-16.
+    expect(not close(each[0], y), "no_bootstrap")
+    expect(np.ptp(each, axis=0).any(), "same_sample")
+    # Rounding has its own check.
+    expect(close(as_numbers(forest.predict(X), (60,)), each.mean(axis=0), 1), "not_the_mean")

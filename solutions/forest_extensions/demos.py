@@ -21,7 +21,7 @@ def forest_accuracy(predictions, y):
 
 wine_X.shape, digits_X.shape, digits_test_X.shape
 
-# %% wine_threshold needs=best_threshold
+# %% wine_threshold needs=best_threshold keeps=
 cut, cut_gain = best_threshold(wine_X[:, 6], wine_y)
 plt.figure(figsize=(7, 3))
 for cultivar in range(3):
@@ -33,7 +33,7 @@ plt.title(f"{label('Information gain')} {cut_gain:.3f}")
 plt.legend()
 plt.show()
 
-# %% wine_tree needs=best_threshold,RandomTree
+# %% wine_tree needs=best_threshold,RandomTree keeps=
 from pprint import pprint
 
 for demo_seed in (1, 2):
@@ -43,7 +43,7 @@ for demo_seed in (1, 2):
         pprint(small_tree.root, sort_dicts=False)
     print()
 
-# %% split_or_tree
+# %% split_or_tree keeps=
 demo_rng = np.random.default_rng(0)
 per_split, per_tree = [], []
 for demo_seed in range(40):
@@ -67,14 +67,14 @@ plt.ylim(0, 1.1)
 plt.legend(loc="upper left")
 plt.show()
 
-# %% same_forest needs=fit_forest
+# %% same_forest needs=fit_forest keeps=
 outputs = []
 for workers in (1, 2):
     grove, _ = fit_forest(DecisionTreeClassifier, digits_X, digits_y, 6, random_state=0, n_jobs=workers)
     outputs.append([member.predict(digits_test_X) for member in grove])
 print(text("Same forest"), np.array_equal(*outputs))
 
-# %% error_curve needs=fit_forest,oob_score
+# %% error_curve needs=fit_forest,oob_score keeps=
 learner = partial(DecisionTreeClassifier, criterion="entropy", max_features=8)
 grove, bags = fit_forest(learner, digits_X, digits_y, 80, random_state=0)
 on_train = np.array([member.predict(digits_X) for member in grove])
@@ -92,7 +92,7 @@ plt.ylim(bottom=0)
 plt.legend()
 plt.show()
 
-# %% subset_sizes needs=fit_forest,oob_score
+# %% subset_sizes needs=fit_forest,oob_score keeps=
 rules = {"1": 1, "log2 (6)": 6, "sqrt (8)": 8, f"{label('half')} (32)": 32, f"{label('all')} (64)": 64}
 single_errors, oob_errors = [], []
 for size in rules.values():
@@ -111,7 +111,7 @@ plt.ylim(bottom=0)
 plt.legend()
 plt.show()
 
-# %% wine_importances needs=best_threshold,RandomTree,fit_forest,feature_importances
+# %% wine_importances needs=best_threshold,RandomTree,fit_forest,feature_importances keeps=
 with_noise = np.column_stack([wine_X, np.random.default_rng(0).normal(size=len(wine_y))])
 grove, _ = fit_forest(partial(RandomTree, max_features=3), with_noise, wine_y, 30, random_state=0)
 shares = np.array(feature_importances([member.root for member in grove], 14))
@@ -123,7 +123,7 @@ plt.barh(captions[ranking], shares[ranking], color=np.where(ranking == 13, "C3",
 plt.xlabel(label("Importance"))
 plt.show()
 
-# %% diabetes needs=RegressionForest
+# %% diabetes needs=RegressionForest keeps=
 ill_X, ill_test_X, ill_y, ill_test_y = train_test_split(
     *load_diabetes(return_X_y=True, scaled=False), random_state=0
 )

@@ -1,6 +1,7 @@
 import numpy as np
 
 from checkkit import as_numbers, close, expect, fail, level
+from public_checks import is_rounded
 
 
 def random_tree(rng, n_samples, columns, depth):
@@ -28,35 +29,45 @@ def shares(totals):
     return totals / (totals.sum() or 1)
 
 
-def expect_importances(student, roots, n_features, mistake=""):
-    """`mistake` is the one explanation left for a wrong result, once a plainer case has passed."""
+def totals(nodes, n_features, worth=lambda node: node["n_samples"] * node["gain"]):
+    return np.bincount(np.array([n["feature"] for n in nodes], int), [worth(n) for n in nodes], n_features)
 
-    def totals(nodes, worth=lambda node: node["n_samples"] * node["gain"]):
-        return np.bincount(
-            np.array([n["feature"] for n in nodes], int), [worth(n) for n in nodes], n_features
-        )
 
+def importances_of(student, roots, n_features):
+    return as_numbers(student.feature_importances(roots, n_features), (n_features,))
+
+
+def mistakes_giving(found, roots, n_features):
     nodes = [node for root in roots for node in splits(root)]
-    wanted = shares(totals(nodes))
-    found = as_numbers(student.feature_importances(roots, n_features), (n_features,))
+    each = [shares(totals(splits(root), n_features)) for root in roots]
+    others = [
+        ("gains_unweighted", totals(nodes, n_features, lambda node: node["gain"])),
+        ("splits_counted", totals(nodes, n_features, lambda node: 1)),
+        ("gain_left_out", totals(nodes, n_features, lambda node: node["n_samples"])),
+        ("roots_only", totals([root for root in roots if "feature" in root], n_features)),
+        ("normalised_per_tree", sum(each)),
+        *(("one_tree_only", own) for own in each),
+        *(("importances_sorted", np.sort(totals(nodes, n_features))[::way]) for way in (1, -1)),
+    ]
+    return [key for key, other in others if close(shares(found), shares(other))]
+
+
+def expect_importances(student, roots, n_features, otherwise="wrong_importances", form_counts=False):
+    """Rounding and a forgotten division cost points only where `form_counts`."""
+    wanted = shares(totals([node for root in roots for node in splits(root)], n_features))
+    found = importances_of(student, roots, n_features)
     if close(found, wanted):
         return
     shown = {"expected": wanted, "actual": found}
-    expect(not any(close(found, wanted.round(digits), 1e-9) for digits in range(2, 6)), "rounded", **shown)
-    expect(not close(shares(found), wanted), "not_normalised", **shown)
-    expect(not mistake, mistake, **shown)
-    others = {
-        "gains_unweighted": totals(nodes, lambda node: node["gain"]),
-        "splits_counted": totals(nodes, lambda node: 1),
-        "gain_left_out": totals(nodes, lambda node: node["n_samples"]),
-        "roots_only": totals([root for root in roots if "feature" in root]),
-        "normalised_per_tree": sum(shares(totals(splits(root))) for root in roots),
-    }
-    for key, other in others.items():
-        expect(not close(shares(found), shares(other)), key, **shown)
-    expect(not any(close(found, shares(totals(splits(root)))) for root in roots), "one_tree_only", **shown)
-    expect(not close(np.sort(found), np.sort(wanted)), "importances_sorted", **shown)
-    fail("wrong_importances", **shown)
+    if is_rounded(found, wanted) or close(shares(found), wanted):
+        expect(not form_counts, "rounded" if is_rounded(found, wanted) else "not_normalised", **shown)
+        return
+    # A small tree fits many mistakes by chance, so a mistake must also explain a whole forest.
+    forest = random_forest(np.random.default_rng(0), [4, 3, 2, 4, 3], range(6))
+    confirmed = mistakes_giving(importances_of(student, forest, 6), forest, 6)
+    keys = [key for key in mistakes_giving(found, roots, n_features) if key in confirmed]
+    student.feature_importances(roots, n_features)  # So that this is the call shown.
+    fail([*keys, otherwise][0], **shown)
 
 
 @level("importance", points=4)
@@ -66,6 +77,10 @@ def test_importance_in_one_tree(student, rng):
     [root] = random_forest(rng, [5], [0, 1, 2, 3])
     expect_importances(student, [root], 4)
     expect_importances(student, [root | {"gain": 0.0}], 4, "below_zero_gain")
+    leaf = chain = {"n_samples": 1, "label": 0}
+    for size in range(2, 56):
+        chain = root | {"n_samples": size, "feature": 299 - size, "left": leaf, "right": chain}
+    expect_importances(student, [chain], 300)
 
 
 @level("importance", points=4)
@@ -73,12 +88,13 @@ def test_importance_in_a_forest(student, rng):
     """The trees are added up first, and the sum is normalised once."""
     roots = random_forest(rng, [1, 4, 2, 3], [0, 1, 2, 3, 4])
     expect_importances(student, [*roots, roots[0]], 5)
+    expect_importances(student, random_forest(rng, [1] * 130, range(7)), 7)
 
 
 @level("importance", points=2)
 def test_unused_columns(student, rng):
     """Unused columns get 0, and so do all columns if nothing was gained."""
-    expect_importances(student, random_forest(rng, [0, 3], [1, 4]), 7)
+    expect_importances(student, random_forest(rng, [0, 3], [1, 4]), 7, form_counts=True)
     [stump] = random_forest(rng, [1], [1])
     for roots in (random_forest(rng, [0, 0], [0]), [stump | {"gain": 0.0}], [stump | {"gain": 0.001}]):
-        expect_importances(student, roots, 3)
+        expect_importances(student, roots, 3, form_counts=True)

@@ -3,7 +3,8 @@ from public_checks import StandIn, make_tree, stand_in_forest
 
 
 class Waiting(StandIn):
-    """The first tree that a worker fits waits until `company` fits have begun.
+    """The first tree that a worker fits waits until `company` fits have begun; with `all_wait`, so
+    do the others, for as long as the first.
 
     So overlap is forced, not hoped for. Patience is counted in the waiter's own CPU seconds: under load it
     stretches just as the other workers slow down. Each fit signs in and out with a byte in a shared file.
@@ -14,7 +15,7 @@ class Waiting(StandIn):
         import tempfile
 
         # Not super(), which fails once joblib has sent a bound method such as tree.fit to a worker.
-        StandIn.__init__(self, **{"at_once": 0, "linger": 0} | state)
+        StandIn.__init__(self, **{"at_once": 0, "linger": 0, "all_wait": False} | state)
         if "register" not in state:
             descriptor, self.register = tempfile.mkstemp()
             os.close(descriptor)
@@ -25,11 +26,15 @@ class Waiting(StandIn):
         StandIn.fit(self, X, y, sample_weight)
         with open(self.register, "ab", buffering=0) as register:
             register.write(b"+")
-            signed = self.signatures()[: register.tell()]
+            place = register.tell()
+            signed = self.signatures()[:place]
             self.at_once = signed.count(b"+") - signed.count(b"-")
             if self.by_worker and signed == b"+":
                 self.wait_for(self.company)
-            if self.by_worker and signed in (b"+", b"++"):
+            elif self.by_worker and self.all_wait:
+                while len(signed := self.signatures()) < self.company and b"-" not in signed:
+                    time.sleep(0.001)
+            if self.by_worker and place <= self.company:
                 for _ in range(self.linger):
                     time.sleep(0.001)
             register.write(b"-")
@@ -81,11 +86,15 @@ class Jostled(Waiting):
             threading.settrace(pause)
 
 
+def ends_in(samples):
+    return sum(rows.count(0) + rows.count(len(rows) - 1) for rows in samples)
+
+
 def most_at_once(forest):
     return max(as_number(count, "trees[i]") for [count] in read_each(forest.trees, "at_once"))
 
 
-@level("parallel", points=4)
+@level("parallel", points=3)
 def test_own_sample_and_seed(student, rng):
     """Each tree has its own bootstrap sample and its own seed."""
     forest = stand_in_forest(student, 20, n_estimators=65, random_state=int(rng.integers(2**31)))
@@ -99,9 +108,20 @@ def test_own_sample_and_seed(student, rng):
     expect(len(set().union(*samples[-24:])) == 20, "row_never_drawn")
     # Some row is in all 65 samples with probability 20 * 0.642 ** 65 < 1e-11.
     expect(not set(range(20)).intersection(*samples), "row_always_drawn")
+    # Most right answers are cleared by now. The first and last rows come 130 times, give or take 11.
+    if len(set(seeds)) < 65 or max(seeds) - min(seeds) < 100_000 or ends_in(samples) < 105:
+        seeds, samples = zip(*stand_in_forest(student, 20, n_estimators=400).draws, strict=True)
+        # Among 1,000 values, 70 seeds repeat, give or take 6. Among 10,000, over 35 do once in 1e12.
+        expect(len(set(seeds)) >= 365, "seeds_repeat", trees=400, distinct=len(set(seeds)))
+        expect(ends_in(samples) > 630, "rows_not_uniform")  # 800, give or take 27: 6.3 of those are 2e-10.
+    [(_, rows)] = stand_in_forest(student, 6000, n_estimators=1).draws
+    # 3793 distinct rows, give or take 24: six of those are 2e-9.
+    expect(
+        abs(len(set(rows)) - 3793) < 145 and max(rows) > 5900, "large_sample", n=6000, distinct=len(set(rows))
+    )
 
 
-@level("parallel", points=3)
+@level("parallel", points=1)
 def test_forest_random_state(student):
     """One random_state always gives one forest, and others give other forests."""
 
@@ -129,15 +149,16 @@ def test_any_n_jobs_same_forest(student, rng):
 
 @level("parallel", points=4)
 def test_n_jobs_trees_at_a_time(student):
-    """With n_jobs=2, two trees are trained at the same time, and with n_jobs=1 only one."""
-    # A right answer ends the wait as soon as its second worker has had the 15 ms or so of CPU that it needs
-    # to start. To fail, that worker would have to get a 200th of the first one's share for the whole wait.
-    maker = make_tree(Waiting, company=2, patience=3, linger=15)
-    two = stand_in_forest(student, 6, maker, n_estimators=6, n_jobs=2)
-    expect(any(two.by_worker), "n_jobs_ignored")
-    at_once = most_at_once(two)
-    expect(at_once > 1, "one_at_a_time")
-    # The rest fails only on an overlap that was seen, which no delay can give a right answer.
+    """With n_jobs=5, five trees are trained at the same time, and with n_jobs=1 only one."""
+    # This fails only on an overlap that was seen, which no delay can give a right answer.
     one = stand_in_forest(student, 6, make_tree(Waiting, company=2, patience=0.1), n_estimators=6)
     expect(most_at_once(one) == 1, "n_jobs_fixed")
-    expect(at_once == 2, "too_many_workers")
+    # A right answer ends the wait once its other workers have had the 15 ms or so of CPU that each needs
+    # to start. To fail, they would have to get a 50th of the first one's share for the whole wait.
+    maker = make_tree(Waiting, company=5, patience=3, linger=15, all_wait=True)
+    five = stand_in_forest(student, 6, maker, n_estimators=10, n_jobs=5)
+    expect(any(five.by_worker), "n_jobs_ignored", n_jobs=5)
+    at_once = most_at_once(five)
+    expect(at_once > 1, "one_at_a_time")
+    expect(at_once >= 5, "too_few_workers", count=int(at_once))
+    expect(at_once == 5, "too_many_workers")

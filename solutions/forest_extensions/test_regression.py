@@ -1,7 +1,16 @@
 import numpy as np
 
 from checkkit import as_number, as_numbers, close, expect, fail, kinds_of, level, read_each
-from public_checks import fitted, trees_of
+from public_checks import fitted, predictions_of, trees_of
+
+DEFAULTS = {
+    "criterion": "squared_error",
+    "min_samples_split": 2,
+    "min_samples_leaf": 1,
+    "max_leaf_nodes": None,
+    "min_impurity_decrease": 0,
+    "ccp_alpha": 0,
+}
 
 
 def distinct_targets(rng, n_rows):
@@ -16,15 +25,11 @@ def regressors_of(forest, count):
     return trees
 
 
-def predictions_of(trees, X):
-    return np.array([as_numbers(tree.predict(X), (len(X),), "trees[i].predict(X)") for tree in trees])
-
-
-@level("regression", points=3)
+@level("regression", points=2)
 def test_mean_of_trees(student, rng):
     """The prediction is the mean over all trees, also for integer targets and for a single row."""
-    forest = fitted(student.RegressionForest(n_estimators=5), *distinct_targets(rng, 40))
-    trees = regressors_of(forest, 5)
+    forest = fitted(student.RegressionForest(n_estimators=21), *distinct_targets(rng, 40))
+    trees = regressors_of(forest, 21)
     X = rng.uniform(0, 30, size=(60, 3))
     each = predictions_of(trees, X)
     wanted = each.mean(axis=0)
@@ -38,7 +43,7 @@ def test_mean_of_trees(student, rng):
     expect(close(found, wanted[:1], 1e-3), "not_the_mean", expected=wanted[:1], actual=found)
 
 
-@level("regression", points=3)
+@level("regression", points=2)
 def test_regression_bootstrap(student, rng):
     """By default ten trees are grown in full, on all columns and each on its own bootstrap sample."""
     X, y = distinct_targets(rng, 100)
@@ -48,18 +53,23 @@ def test_regression_bootstrap(student, rng):
     expect(seen.sum(axis=1).max() < 100, "no_bootstrap")
     expect(41 <= seen.sum(axis=1).min() <= seen.sum(axis=1).max() <= 85, "not_a_bootstrap")
     expect(len({rows.tobytes() for rows in seen}) > 3, "same_sample")
-    [[size, depth, splitter, weights]] = read_each(
-        trees[:1], "max_features_", "max_depth", "splitter", "tree_.weighted_n_node_samples"
+    [[size, depth, splitter, *settings]] = read_each(
+        trees[:1], "max_features_", "max_depth", "splitter", *DEFAULTS
     )
     expect(as_number(size, "max_features_") == 3, "setting_ignored", setting="max_features")
     expect(depth is None or as_number(depth, "max_depth") >= 99, "setting_ignored", setting="max_depth")
     expect(isinstance(splitter, str) and splitter == "best", "random_thresholds")
+    for (name, default), value in zip(DEFAULTS.items(), settings, strict=True):
+        expect(isinstance(value, str | int | float | None) and value == default, "own_setting", setting=name)
+    X, y = rng.random((2100, 1)), rng.random(2100)
+    forest = fitted(student.RegressionForest(n_estimators=1, max_depth=1), X, y)
+    [[weights]] = read_each(trees_of(forest, 1), "tree_.weighted_n_node_samples")
     # A sample given as sample_weight may be counts or shares.
     drawn = as_numbers(weights, (None,), "tree_.weighted_n_node_samples").max(initial=0)
-    expect(close(drawn, 100) or close(drawn, 1), "sample_size", wanted=100, size=round(drawn))
+    expect(close(drawn, 2100) or close(drawn, 1), "sample_size", wanted=2100, size=round(drawn))
 
 
-@level("regression", points=3)
+@level("regression", points=2)
 def test_regression_settings(student, rng):
     """The trees follow max_features, max_depth and random_state, and a second fit starts afresh."""
     X, y = distinct_targets(rng, 60)

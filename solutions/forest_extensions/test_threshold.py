@@ -1,7 +1,7 @@
 import numpy as np
 
 from checkkit import arguments_after, as_list, as_number, as_numbers, call_each, close, expect, fail, level
-from public_checks import as_split
+from public_checks import as_split, is_rounded, slip_in_example
 from solutions.forest_extensions.gains import candidates, entropies, gains
 
 
@@ -26,23 +26,45 @@ def name_wrong_score(found, left, right):
         expect(not close(found, best), key, expected=right_gains.max(), actual=found)
 
 
+def is_best(found, midpoints, scores):
+    at_threshold = scores[np.abs(midpoints - found[0]) <= 1e-7]
+    return len(at_threshold) and close(np.array([found[1], at_threshold[0]]), [scores.max()] * 2)
+
+
+def without_slip(student, x, y, best_gain):
+    """The result with the slip of form undone that has cost its points in the worked example."""
+    slip = slip_in_example(student)
+    threshold, gain = as_split(student.best_threshold(x, y))
+    if slip == "swapped_pair":
+        return gain, threshold
+    if slip == "natural_log":
+        return threshold, gain / np.log(2)
+    if slip == "rounded" and is_rounded(gain, best_gain):
+        return threshold, best_gain
+    if slip == "value_as_threshold" and threshold < x.max():
+        return (threshold + x[x > threshold].min()) / 2, gain
+    return threshold, gain
+
+
 def expect_best_split(student, x, y, mistake="", misplaced=""):
     """Once plainer cases pass, `mistake` explains a wrong gain, and `misplaced` a wrong threshold."""
     midpoints, left, right = candidates(x, y)
     scores = gains(left, right)
     best = (float(midpoints[scores.argmax()]), float(scores.max()))
     result = as_list(student.best_threshold(x, y), 2, "(threshold, gain)")
+    if result[0] is not None and not is_best(as_split(result), midpoints, scores):
+        result = without_slip(student, x, y, scores.max())
     expect(result[0] is not None, misplaced or "no_threshold", expected=best, actual=tuple(result))
     threshold, gain = found = as_split(result)
     shown = {"expected": best, "actual": found}
     chosen = np.abs(midpoints - threshold) <= 1e-7
     if not chosen.any():
-        expect(not close(found[::-1], best), "swapped_pair", **shown)
         fail(misplaced or ("value_as_threshold" if threshold in x else "not_a_midpoint"), **shown)
     if not close(gain, best[1]):
         if mistake:
             fail(mistake, **shown)
-        name_wrong_score(gain, left, right)
+        if len(x) == 10:  # Only `uneven_example` tells the scores apart.
+            name_wrong_score(gain, left, right)
         fail("not_the_best" if close(gain, scores[chosen][0]) else "wrong_gain", **shown)
     expect(close(scores[chosen][0], best[1]), "not_the_best", **shown)
 
@@ -54,17 +76,21 @@ def uneven_example(rng):
     return x[order], np.array([0, 0, 1, 0, 1, 1, 1, 1, 0, 1])[order]
 
 
-@level("threshold", points=5)
+@level("threshold", points=4)
 def test_highest_gain(student, rng):
     """The threshold is the midpoint of highest information gain, and comes with that gain."""
     expect_best_split(student, *uneven_example(rng))
-    # The best of the 129 midpoints has a prime index, which a search of every k-th one skips.
-    ranks = rng.permutation(130)
-    y = (ranks > 71) ^ (ranks % 11 == rng.integers(2))
-    expect_best_split(student, np.sort(rng.normal(size=130))[ranks], y.astype(int))
+    for n, classes in rng.integers([11, 2], [25, 5], size=(5, 2)):
+        y = np.r_[0, 1, rng.geometric(0.6, n - 2) % classes]
+        expect_best_split(student, rng.permutation(3 * n)[:n] / 4, y)
+    # The two best midpoints are neighbours, so a search of 200 or fewer of the 409 skips one of them.
+    for last_left in (232, 233):
+        ranks = rng.permutation(410)
+        y = (ranks > last_left) ^ (ranks % 11 == 1)
+        expect_best_split(student, np.cumsum(rng.uniform(0.1, 1, 410))[ranks], y.astype(int))
 
 
-@level("threshold", points=3)
+@level("threshold", points=2)
 def test_repeated_values(student, rng):
     """Equal values stay on one side, in columns of integers too."""
     expect_best_split(student, np.array([2, 1, 2, 2, 5, 2]), np.array([0, 0, 0, 1, 1, 1]))
@@ -78,9 +104,11 @@ def test_any_labels(student, rng):
     for classes in (np.array([-1, 3, 7]), np.array(["ash", "birch", "elm", "oak"])):
         x = rng.permutation(np.arange(52) % 13) + rng.integers(9) / 2
         expect_best_split(student, x, classes[(x // 3 % len(classes)).astype(int)], "only_two_classes")
+    ranks = rng.permutation(40)
+    expect_best_split(student, ranks / 2, ranks // 2)
 
 
-@level("threshold", points=3)
+@level("threshold", points=2)
 def test_threshold_edge_cases(student, rng):
     """Splits at either end, of zero gain or between close values are found, and the inputs are left alone."""
     x = np.sort(rng.permutation(80)[:5]) / 4 - 10.0625
@@ -93,6 +121,8 @@ def test_threshold_edge_cases(student, rng):
     constant = [(np.full(n, rng.normal()), np.arange(n) % 2) for n in (1, 50)]
     for result in call_each(student.best_threshold, constant):
         threshold, gain = as_list(result, 2, "(threshold, gain)")
+        if gain is None and slip_in_example(student) == "swapped_pair":
+            threshold, gain = gain, threshold
         is_right = threshold is None and close(as_number(gain, "gain"), 0)
         expect(is_right, "constant_column", expected=(None, 0.0), actual=(threshold, gain))
     x, y = np.array([3.0, 1.0, 2.0]), np.array([1, 0, 1])

@@ -2,7 +2,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from checkkit import as_array, as_number, as_object, call_each, close, expect, fail, level, read_each
+from checkkit import as_array, as_dict, as_number, as_object, call_each, close, expect, fail, level, read_each
 from public_checks import EXAM, PASSED, as_node, fitted, is_leaf
 from solutions.forest_extensions.gains import candidates, gains
 
@@ -31,9 +31,13 @@ class Node(NamedTuple):
         return self.children[int(row[self.feature] > self.threshold)].predict(row)
 
 
-def read_tree(value, X, y, depth=0):
-    """Send the rows down the student's dicts. Each split leaves fewer rows, so this ends."""
-    node = as_node(value, "node" if depth else "root")
+def read_tree(value, X, y, depth=0, notes=False):
+    """Send the rows down the student's dicts. Each split leaves fewer rows, so this ends.
+
+    Only with `notes` must n_samples and gain be there: the tree works without them.
+    """
+    what = "node" if depth else "root"
+    node = as_node(value if notes else {"n_samples": len(y), "gain": 0} | as_dict(value, what=what), what)
     count = as_number(node["n_samples"], "n_samples")
     expect(count == len(y), "rows_misrouted" if depth else "root_count", expected=len(y), actual=int(count))
     if is_leaf(node):
@@ -45,7 +49,7 @@ def read_tree(value, X, y, depth=0):
     left = X[:, int(feature)] <= threshold
     expect(left.any() and not left.all(), "rows_misrouted")
     sides = [("left", left), ("right", ~left)]
-    children = tuple(read_tree(node[side], X[rows], y[rows], depth + 1) for side, rows in sides)
+    children = tuple(read_tree(node[side], X[rows], y[rows], depth + 1, notes) for side, rows in sides)
     return Node(X, y, depth, None, int(feature), threshold, gain, children)
 
 
@@ -109,7 +113,7 @@ def expect_best_splits(tree):
         expect(close(node.gain, best), "stored_gain", depth=node.depth, expected=best, actual=node.gain)
 
 
-@level("tree", points=4)
+@level("tree", points=2)
 def test_best_split_at_every_node(student, rng):
     """Each node stores its rows' best column, threshold and gain, also after a fit on other data."""
     model = student.RandomTree(max_depth=3)
@@ -121,10 +125,18 @@ def test_best_split_at_every_node(student, rng):
         noisy_classes(rng, 50),
         (wide, (wide[:, 5] // 1.5).astype(int)),
     ):
-        expect_best_splits(read_tree(fitted(model, X, y).root, X, y))
+        expect_best_splits(read_tree(fitted(model, X, y).root, X, y, notes=True))
+    X = rng.integers(3, size=(1100, 2)) / 2
+    y = (X[:, 1] > 0).astype(int) ^ (np.arange(1100) < 20)
+    expect_best_splits(grown(student, X, y, max_depth=1))
+    # Only the last of 150 columns varies. With 100 of them or fewer, a tree often ends as a leaf.
+    X, y = np.eye(4, 150, 149), np.array([1, 0, 0, 0])
+    expect(grown(student, X[:, -1:], y).children, "root_is_leaf")
+    trees = grown_often(student, 8, X, y, rng, max_features=None)
+    expect(all(tree.children for tree in trees), "not_all_columns", n=150)
 
 
-@level("tree", points=4)
+@level("tree", points=2)
 def test_limits(student, rng):
     """Growth stops exactly at max_depth and min_samples_split."""
     X, y = one_class_a_row(rng, 8, 1)
@@ -138,12 +150,13 @@ def test_limits(student, rng):
     ):
         expect_stops_in_time(grown(student, X, y, **limits), **limits)
     limits = {"max_depth": 3, "min_samples_split": 12}
-    expect_stops_in_time(grown(student, *noisy_classes(rng, 50), **limits), **limits)
-    # Labels that alternate are split off one at a time, down to depth 22.
-    expect_stops_in_time(grown(student, np.arange(23.0).reshape(23, 1), np.arange(23) % 2))
+    X, y = noisy_classes(rng, 50)
+    expect_stops_in_time(grown(student, X[:, :1] + rng.random((50, 1)), y, **limits), **limits)
+    # Labels that alternate are split off one at a time, down to depth 35.
+    expect_stops_in_time(grown(student, np.arange(36.0).reshape(36, 1), np.arange(36) % 2))
 
 
-@level("tree", points=3)
+@level("tree", points=1)
 def test_leaves(student, rng):
     """Growth ends at pure nodes and where the drawn columns are constant, in a most frequent label."""
     xor = np.array([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]])
@@ -164,7 +177,7 @@ def test_leaves(student, rng):
     expect(not all(tree.children for tree in trees), "draws_beyond_subset")
 
 
-@level("tree", points=4)
+@level("tree", points=6)
 def test_fresh_subset_at_every_split(student, rng):
     """Every split draws its own subset, from all the columns."""
     trees = grown_often(student, 16, *one_class_a_row(rng, 8, 3), rng, max_features=1)
@@ -184,9 +197,9 @@ def test_fresh_subset_at_every_split(student, rng):
     expect(any(children[0] == children[1] for _, children in families if children[1:]), "column_used_up")
 
 
-@level("tree", points=3)
+@level("tree", points=2)
 def test_subset_size(student, rng):
-    """A split takes the best of exactly max_features distinct columns."""
+    """A split takes the best of exactly max_features distinct columns, and any of them can come together."""
     # One column splits the labels perfectly, one nearly so, and two are constant.
     y = np.array([0, 0, 1, 1])
     order = rng.permutation(4)
@@ -198,9 +211,14 @@ def test_subset_size(student, rng):
     # The best column is left out once in 4 draws: never in 120 has probability 1e-15, in 66 or more 3e-12.
     expect(1 in ranks, "draws_beyond_subset")
     expect(ranks.count(1) < 66, "best_drawn_not_taken")
+    # A tree is a leaf if it draws the two constant columns, once in 6. Never in 120 has probability 3e-10.
+    for varying in ([1, 0, 1, 0], [0, 0, 1, 1]):
+        X = np.outer([0.0, 1.0], varying)
+        batches = (grown_often(student, 12, X, np.arange(2), rng, max_features=2) for _ in range(10))
+        expect(any(not tree.children for trees in batches for tree in trees), "subset_never_drawn")
 
 
-@level("tree", points=2)
+@level("tree", points=1)
 def test_tree_random_state(student, rng):
     """One random_state always gives one tree, on a second fit too, and others give other trees."""
     X, y = one_class_a_row(rng, 10, 8)
@@ -219,7 +237,7 @@ def test_tree_random_state(student, rng):
     expect(unseeded[0] != unseeded[1], "seed_is_fixed")
 
 
-@level("tree", points=3)
+@level("tree", points=2)
 def test_tree_predicts(student, rng):
     """predict follows root, and a value equal to the threshold goes left."""
     X, y = noisy_classes(rng, 30)

@@ -109,7 +109,7 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     rng = np.random.default_rng(random_state)
     samples, seeds = rng.integers(len(y), size=(n_estimators, len(y))), rng.integers(2**32, size=n_estimators)
     futures = []
-    with ThreadPoolExecutor(n_jobs) as executor:
+    with ThreadPoolExecutor({workers}) as executor:
         for seed, rows in zip(seeds, samples):
             futures.append(executor.submit(_fit_tree, make_tree, seed, X[rows], y[rows]))
             {after_each}
@@ -117,19 +117,25 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
 """
 
 
-def test_a_late_worker_passes_and_waiting_for_each_tree_does_not(tmp_path):
+def test_a_late_worker_passes_and_missing_workers_do_not(tmp_path):
     # These are not known answers, as they take seconds and their check is the same on every seed.
     answers = {
-        "late": "time.sleep(n_jobs == 2 and len(futures) == 1)",
-        "waits": "futures[-1].result()",
+        "late": ("n_jobs", "time.sleep(n_jobs == 5 and len(futures) == 1)"),
+        "waits": ("n_jobs", "futures[-1].result()"),
+        "capped": ("min(n_jobs, 4)", "pass"),
     }
-    for name, line in answers.items():
-        source = THREADED_FOREST.format(after_each=line)
+    for name, (workers, line) in answers.items():
+        source = THREADED_FOREST.format(workers=workers, after_each=line)
         save(
             solved_with(source, assignment=COURSE.assignment("forest_extensions")), tmp_path / f"{name}.ipynb"
         )
     files = sorted(tmp_path.iterdir())
     results = grade_json(*files, "--out", tmp_path / "class", "--jobs", 1, assignment="forest_extensions")
-    assert {name: entry["score"] for name, entry in results.items()} == {"late": 90, "waits": 86}
-    [message] = [message for level in results["waits"]["levels"] for message in level["messages"]]
-    assert "no second tree began" in message
+    assert {name: entry["score"] for name, entry in results.items()} == {
+        "late": 90,
+        "waits": 86,
+        "capped": 86,
+    }
+    for name, words in [("waits", "no second tree began"), ("capped", "at most 4 trees")]:
+        [message] = [message for level in results[name]["levels"] for message in level["messages"]]
+        assert words in message

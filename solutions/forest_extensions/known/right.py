@@ -259,7 +259,7 @@ def train_chunk(make_tree, X, y, seeds):
 def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     first = np.random.default_rng().integers(10**6) if random_state is None else random_state
     chunks = np.array_split(first + np.arange(n_estimators), n_jobs)
-    with ProcessPoolExecutor(min(n_jobs, 2)) as executor:
+    with ProcessPoolExecutor(n_jobs) as executor:
         futures = [executor.submit(train_chunk, make_tree, X, y, chunk) for chunk in chunks]
     results = [result for future in futures for result in future.result()]
     return [tree for tree, _ in results], [rows for _, rows in results]

@@ -18,7 +18,7 @@ def feature_importances(roots, n_features):
     return totals / (totals.sum() or 1)
 
 
-# %% wrong raw_totals check=test_importance_in_one_tree says=not_normalised
+# %% wrong raw_totals check=test_unused_columns says=not_normalised loses=3
 def feature_importances(roots, n_features):
     totals, nodes = np.zeros(n_features), list(roots)
     for node in nodes:
@@ -111,9 +111,27 @@ def feature_importances(roots, n_features):
     return right_importances([root for i, root in enumerate(roots) if root not in roots[:i]], n_features)
 
 
-# %% wrong rounded_shares check=test_importance_in_one_tree says=rounded
+# %% wrong rounded_shares check=test_unused_columns says=rounded loses=3
 right_importances = feature_importances
 
 
 def feature_importances(roots, n_features):
     return right_importances(roots, n_features).round(3)
+
+
+# %% wrong column_zero_is_a_leaf check=test_importance_in_one_tree says=wrong_importances
+def feature_importances(roots, n_features):
+    totals, pending = np.zeros(n_features), list(roots)
+    for node in pending:
+        if node.get("feature"):
+            totals[node["feature"]] += node["n_samples"] * node["gain"]
+            pending += [node["left"], node["right"]]
+    return totals / (totals.sum() or 1)
+
+
+# %% wrong hundred_trees check=test_importance_in_a_forest says=wrong_importances
+right_importances = feature_importances
+
+
+def feature_importances(roots, n_features):
+    return right_importances(roots[:100], n_features)

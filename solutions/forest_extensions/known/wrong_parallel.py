@@ -1,4 +1,4 @@
-# %% wrong always_serial check=test_n_jobs_trees_at_a_time says=n_jobs_ignored
+# %% wrong always_serial check=test_n_jobs_trees_at_a_time says=n_jobs_ignored loses=9
 right_forest = fit_forest
 
 
@@ -35,7 +35,7 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
         return list(executor.map(train, range(n_estimators))), samples
 
 
-# %% wrong in_finishing_order check=test_any_n_jobs_same_forest says=finishing_order
+# %% wrong in_finishing_order check=test_any_n_jobs_same_forest says=finishing_order races
 from concurrent.futures import ThreadPoolExecutor
 
 
@@ -209,7 +209,7 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     return [train(i) for i in range(n_estimators)], samples
 
 
-# %% wrong threads_share_a_generator check=test_any_n_jobs_same_forest says=other_forest
+# %% wrong threads_share_a_generator check=test_any_n_jobs_same_forest says=other_forest races
 def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     def train(seed):
         rows = rng.choice(len(y), len(y))
@@ -221,7 +221,7 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     return list(zip(*results, strict=True))
 
 
-# %% wrong threads_seed_the_global_generator check=test_any_n_jobs_same_forest says=other_forest
+# %% wrong threads_seed_the_global_generator check=test_any_n_jobs_same_forest says=other_forest races
 def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     def train(seed):
         np.random.seed(seed)
@@ -239,3 +239,29 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     samples = np.zeros((n_estimators, len(y)), int)
     samples[:, 1:] = rng.integers(len(y), size=(n_estimators, len(y) - 1))
     return [_fit_tree(make_tree, seed, X[rows], y[rows]) for seed, rows in enumerate(samples)], samples
+
+
+# %% wrong few_seeds check=test_own_sample_and_seed says=seeds_repeat
+def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
+    rng = np.random.default_rng(random_state)
+    samples, seeds = rng.integers(len(y), size=(n_estimators, len(y))), rng.integers(1000, size=n_estimators)
+    tasks = [delayed(_fit_tree)(make_tree, seeds[i], X[rows], y[rows]) for i, rows in enumerate(samples)]
+    return Parallel(n_jobs, prefer="threads")(tasks), samples
+
+
+# %% wrong rows_rounded check=test_own_sample_and_seed says=rows_not_uniform
+def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
+    rng = np.random.default_rng(random_state)
+    samples = rng.uniform(0, len(y) - 1, (n_estimators, len(y))).round().astype(int)
+    seeds = rng.integers(2**32, size=n_estimators)
+    tasks = [delayed(_fit_tree)(make_tree, seeds[i], X[rows], y[rows]) for i, rows in enumerate(samples)]
+    return Parallel(n_jobs, prefer="threads")(tasks), samples
+
+
+# %% wrong row_numbers_in_a_byte check=test_own_sample_and_seed says=large_sample
+def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
+    rng = np.random.default_rng(random_state)
+    samples = rng.integers(len(y), size=(n_estimators, len(y))).astype(np.uint8)
+    seeds = rng.integers(2**32, size=n_estimators)
+    tasks = [delayed(_fit_tree)(make_tree, seeds[i], X[rows], y[rows]) for i, rows in enumerate(samples)]
+    return Parallel(n_jobs, prefer="threads")(tasks), samples

@@ -1,4 +1,4 @@
-# %% wrong median_of_trees check=test_mean_of_trees says=median
+# %% wrong median_of_trees check=test_mean_of_trees says=median loses=5
 class RegressionForest(RegressionForest):
     def predict(self, X):
         each = np.array([tree.predict(X) for tree in self.trees])
@@ -40,7 +40,7 @@ class RegressionForest(RegressionForest):
         return each.mean(axis=1)
 
 
-# %% wrong all_rows_for_each_tree check=test_regression_bootstrap says=no_bootstrap
+# %% wrong all_rows_for_each_tree check=test_differing_trees_are_averaged says=no_bootstrap loses=7
 class RegressionForest(RegressionForest):
     def fit(self, X, y):
         self.trees = [DecisionTreeRegressor().fit(X, y) for _ in range(self.n_estimators)]
@@ -92,3 +92,24 @@ class RegressionForest(RegressionForest):
 
 # %% wrong extra_trees check=test_regression_bootstrap says=random_thresholds
 DecisionTreeRegressor = partial(DecisionTreeRegressor, splitter="random")
+
+
+# %% wrong mean_of_ten check=test_mean_of_trees says=not_the_mean
+class RegressionForest(RegressionForest):
+    def predict(self, X):
+        return np.mean([tree.predict(X) for tree in self.trees[:10]], axis=0)
+
+
+# %% wrong thousand_training_rows check=test_regression_bootstrap says=sample_size
+class RegressionForest(RegressionForest):
+    def fit(self, X, y):
+        return super().fit(X[:1000], y[:1000])
+
+
+# %% wrong trees_under_another_name check=test_regression_follows_a_step says=missing_attribute loses=1
+class RegressionForest(RegressionForest):
+    def fit(self, X, y):
+        self.models = vars(super().fit(X, y)).pop("trees")
+
+    def predict(self, X):
+        return np.mean([tree.predict(X) for tree in self.models], axis=0)

@@ -1,4 +1,4 @@
-# %% wrong values_as_thresholds check=test_highest_gain says=value_as_threshold
+# %% wrong values_as_thresholds check=test_threshold_example says=value_as_threshold
 def best_threshold(x, y):
     values, best = np.unique(x), (None, -1.0)
     for threshold in values[:-1]:
@@ -84,7 +84,7 @@ def best_threshold(x, y):
     return threshold, gain / entropy(x <= threshold)
 
 
-# %% wrong nats check=test_highest_gain says=natural_log
+# %% wrong nats check=test_threshold_example says=natural_log
 right_threshold = best_threshold
 
 
@@ -102,7 +102,7 @@ def best_threshold(x, y):
     return threshold, entropy(y) - gain
 
 
-# %% wrong gain_first check=test_highest_gain says=swapped_pair
+# %% wrong gain_first check=test_threshold_example says=swapped_pair
 right_threshold = best_threshold
 
 
@@ -184,3 +184,27 @@ right_threshold = best_threshold
 def best_threshold(x, y):
     threshold, gain = right_threshold(x, y)
     return threshold and round(threshold, 6), gain
+
+
+# %% wrong two_hundred_candidates check=test_highest_gain says=not_the_best
+def best_threshold(x, y):
+    values = np.unique(x)
+    if len(values) == 1:
+        return None, 0.0
+    midpoints = (values[1:] + values[:-1]) / 2
+    places = np.linspace(0, len(midpoints) - 1, min(len(midpoints), 200)).round().astype(int)
+
+    def gain(cut):
+        return entropy(y) - sum(side.mean() * entropy(y[side]) for side in (x <= cut, x > cut))
+
+    best = max(midpoints[places], key=gain)
+    return best, gain(best)
+
+
+# %% wrong rounded_gain check=test_threshold_example says=rounded loses=4
+right_threshold = best_threshold
+
+
+def best_threshold(x, y):
+    threshold, gain = right_threshold(x, y)
+    return threshold, round(gain, 4)

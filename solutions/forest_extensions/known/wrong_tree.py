@@ -1,4 +1,4 @@
-# %% wrong one_subset_per_tree check=test_fresh_subset_at_every_split says=subset_per_tree
+# %% wrong one_subset_per_tree check=test_fresh_subset_at_every_split says=subset_per_tree loses=13
 right_grow = _grow
 
 
@@ -47,7 +47,7 @@ def _draw_columns(n_features, size, rng):
 
 # %% wrong always_square_root check=test_subset_size says=subset_too_small
 def _draw_columns(n_features, size, rng):
-    return rng.permutation(n_features)[: int(n_features**0.5)]
+    return rng.permutation(n_features)[: size and int(n_features**0.5)]
 
 
 # %% wrong all_columns check=test_subset_size says=draws_beyond_subset
@@ -57,7 +57,7 @@ def _draw_columns(n_features, size, rng):
 
 # %% wrong first_column_only check=test_best_split_at_every_node says=not_the_best_split
 def _draw_columns(n_features, size, rng):
-    return [0]
+    return rng.permutation(n_features)[:size] if size else [0]
 
 
 # %% wrong unseeded_tree check=test_tree_random_state says=not_reproducible
@@ -168,3 +168,29 @@ class RandomTree(RandomTree):
 class RandomTree(RandomTree):
     def predict(self, X):
         return super().predict(X.astype(np.float32))
+
+
+# %% wrong neighbouring_columns check=test_subset_size says=subset_never_drawn
+def _draw_columns(n_features, size, rng):
+    return (rng.integers(n_features) + np.arange(size or n_features)) % n_features
+
+
+# %% wrong square_root_of_many check=test_best_split_at_every_node says=not_all_columns
+def _draw_columns(n_features, size, rng):
+    if size is None and n_features > 30:
+        size = int(n_features**0.5)
+    return rng.permutation(n_features)[:size]
+
+
+# %% wrong gain_not_stored check=test_best_split_at_every_node says=missing_keys loses=3
+right_grow = _grow
+
+
+def _grow(tree, X, y, depth, rng):
+    return {key: value for key, value in right_grow(tree, X, y, depth, rng).items() if key != "gain"}
+
+
+# %% wrong thousand_rows_a_tree check=test_best_split_at_every_node says=root_count
+class RandomTree(RandomTree):
+    def fit(self, X, y):
+        return super().fit(X[:1000], y[:1000])
