@@ -4,7 +4,18 @@ from pathlib import Path
 
 import numpy as np
 
-from checkkit import as_array, as_dict, as_list, as_number, as_numbers, as_object, close, expect, level
+from checkkit import (
+    StudentError,
+    as_array,
+    as_dict,
+    as_list,
+    as_number,
+    as_numbers,
+    as_object,
+    close,
+    expect,
+    level,
+)
 
 LOANS = np.loadtxt(Path(__file__).parent / "data" / "loans.csv", delimiter=",", skiprows=1, dtype=int)
 X_LOANS, Y_LOANS = LOANS[:, :-1], LOANS[:, -1]
@@ -63,10 +74,11 @@ def fitted(student, X, y):
 
 @level("entropy", points=1)
 def test_entropy_examples(student):
-    """The worked examples give the right entropy."""
+    """The worked examples, and labels of one class, give the right entropy."""
     mistakes = {"natural_log": 0.6730117, "wrong_sign": -0.9709506}
     expect_number(student.entropy(Y_LOANS), 0.9709506, mistakes)
     expect_number(student.entropy(np.array(["a", "a", "b", "c"])), 1.5, {})
+    expect_number(student.entropy(np.array([1, 1, 1])), 0, {})
 
 
 @level("information_gain", points=1)
@@ -83,10 +95,17 @@ def test_gains_of_the_loans(student):
 
 @level("gain_ratio", points=1)
 def test_ratios_of_the_loans(student):
-    """The four columns of the loan table have the right gain ratios."""
+    """The four columns of the loan table have the right gain ratios, and a constant column has 0."""
     for feature, ratio in enumerate([0.0523719, 0.3524465, 0.4325381, 0.2318539]):
         mistakes = {"divided_by_label_entropy": 0.085491, "gain_not_divided": 0.0830075}
-        expect_number(student.gain_ratio(X_LOANS, Y_LOANS, feature), ratio, mistakes)
+        expect_number(student.gain_ratio(X_LOANS, Y_LOANS, feature), ratio, mistakes if feature == 0 else {})
+    constant = np.ones((len(Y_LOANS), 1), dtype=int)
+    try:
+        ratio = student.gain_ratio(constant, Y_LOANS, 0)
+    except StudentError as error:
+        expect(error.kind != "ZeroDivisionError", "constant_column", expected=0)
+        raise
+    expect(isinstance(ratio, int | float) and abs(ratio) <= 1e-6, "constant_column", expected=0, actual=ratio)
 
 
 @level("gini_index", points=1)
@@ -114,13 +133,29 @@ def test_predictions_of_the_loans(student):
     expect(actual == expected, "unseen_value", row=rows[3:], expected=expected, actual=actual)
 
 
+@level("id3", points=1)
+def test_xor_and_equal_rows(student):
+    """The tree learns XOR, and ends where equal rows have different labels."""
+    X = np.array([[0, 0], [0, 1], [1, 0], [1, 1]])
+    y = np.array([0, 1, 1, 0])
+    for rows, expected, key in [
+        (X, [0, 1, 1, 0], "xor_not_learnt"),
+        (X[[0, 0, 0, 3]], [1, 1, 1, 0], "equal_rows"),
+    ]:
+        actual = as_array(fitted(student, rows, y).predict(rows), (4,)).tolist()
+        expect(actual == expected, key, expected=expected, actual=actual)
+
+
 @level("confusion_matrix", points=1)
 def test_matrix_example(student):
-    """The worked example gives the right matrix."""
+    """The worked example gives the right matrix, also with its labels in reverse order."""
     expected = np.array([[3, 2, 0], [1, 2, 0], [0, 2, 0]])
     actual = as_numbers(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS), (3, 3))
     expect(not close(actual, expected.T), "transposed", expected=expected, actual=actual)
     expect(close(actual, expected), "wrong_counts", expected=expected, actual=actual)
+    actual = as_numbers(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS[::-1]), (3, 3))
+    key = "labels_sorted" if close(actual, expected) else "wrong_counts"
+    expect(close(actual, expected[::-1, ::-1]), key, expected=expected[::-1, ::-1], actual=actual)
 
 
 @level("report", points=1)

@@ -18,7 +18,7 @@ melon_columns = [
 
 print(loans, melons, sep="\n\n")
 
-# %% entropy_curve needs=entropy
+# %% entropy_curve needs=entropy keeps=
 ones = np.arange(51)
 curve = [entropy(np.array([1] * count + [0] * (50 - count))) for count in ones]
 
@@ -29,7 +29,7 @@ ax.set(xlabel=label("Share of class 1"), ylabel=label("Entropy (bits)"))
 ax.legend()
 plt.show()
 
-# %% gains needs=information_gain
+# %% gains needs=information_gain keeps=
 fig, axes = plt.subplots(1, 2, figsize=(9, 3), sharey=True, width_ratios=[2, 3], layout="constrained")
 tables = [
     (label("Loans"), X_loans, y_loans, loan_columns),
@@ -42,7 +42,7 @@ for ax, (title, X, y, columns) in zip(axes, tables, strict=True):
 axes[0].set_ylabel(label("Information gain"))
 plt.show()
 
-# %% row_number needs=information_gain,gain_ratio
+# %% row_number needs=information_gain,gain_ratio keeps=
 numbered = np.column_stack([X_loans, np.arange(15)])
 fig, axes = plt.subplots(1, 2, figsize=(9, 3), sharey=True, layout="constrained")
 criteria = {label("Information gain"): information_gain, label("Gain ratio"): gain_ratio}
@@ -53,15 +53,16 @@ for ax, (title, criterion) in zip(axes, criteria.items(), strict=True):
     ax.set(title=title, ylim=(0, 1.1))
 plt.show()
 
-# %% gain_against_gini needs=information_gain,gini_index
+# %% gain_against_gini needs=information_gain,gini_index keeps=
 fig, ax = plt.subplots(figsize=(5.5, 3.5), layout="constrained")
-for j, name in enumerate(melon_columns):
-    ax.scatter(information_gain(X_melons, y_melons, j), gini_index(X_melons, y_melons, j), s=60, label=name)
+for j, (name, marker) in enumerate(zip(melon_columns, "o+xs^D", strict=True)):
+    point = information_gain(X_melons, y_melons, j), gini_index(X_melons, y_melons, j)
+    ax.plot(*point, marker, markersize=11, markeredgewidth=1.6, fillstyle="none", label=name)
 ax.set(xlabel=label("Information gain"), ylabel=label("Gini index"), title=label("Watermelons"))
 ax.legend()
 plt.show()
 
-# %% melon_tree needs=ID3Classifier
+# %% melon_tree needs=ID3Classifier keeps=
 melon_words = {
     "青绿": label("green"), "乌黑": label("dark"), "浅白": label("pale"),
     "蜷缩": label("curled"), "稍蜷": label("half curled"), "硬挺": label("straight"),
@@ -95,7 +96,7 @@ draw(ax, melon_model.tree, 0, [])
 ax.axis("off")
 plt.show()
 
-# %% wine_matrix needs=ID3Classifier,confusion_matrix
+# %% wine_matrix needs=ID3Classifier,confusion_matrix keeps=
 from sklearn.datasets import load_wine
 
 measured, cultivars = load_wine(return_X_y=True)
@@ -115,13 +116,13 @@ for (i, j), count in np.ndenumerate(counts):
 ax.set(xticks=range(3), yticks=range(3), xlabel=label("Predicted label"), ylabel=label("True label"))
 plt.show()
 
-# %% lazy_classifier needs=classification_report
+# %% lazy_classifier needs=classification_report keeps=
 mostly_healthy = np.array([0] * 95 + [1] * 5)
 lazy = classification_report(mostly_healthy, np.zeros(100, dtype=int), np.array([0, 1]))
 for key, value in lazy.items():
     print(f"{key:20}", np.round(np.asarray(value), 3))
 
-# %% loan_tree needs=evaluate_tree
+# %% loan_tree needs=evaluate_tree keeps=
 from sklearn.tree import plot_tree
 
 loan_model, loan_report = evaluate_tree("data/loans_train.csv", "data/loans_test_synthetic.csv")
@@ -133,7 +134,7 @@ decisions = [label("refused"), label("approved")]
 plot_tree(loan_model, feature_names=loan_columns, class_names=decisions, filled=True, fontsize=10, ax=ax)
 plt.show()
 
-# %% binary_melon_tree
+# %% binary_melon_tree keeps=
 from sklearn.preprocessing import OrdinalEncoder
 from sklearn.tree import DecisionTreeClassifier, plot_tree
 

@@ -45,6 +45,10 @@ def gini_index(X: np.ndarray, y: np.ndarray, feature: int) -> float:
     # END SOLUTION
 
 
+def _merit(X: np.ndarray, y: np.ndarray, feature: int) -> float:
+    return information_gain(X, y, feature)
+
+
 class ID3Classifier:
     """A decision tree for categorical columns, grown by information gain."""
 
@@ -59,7 +63,7 @@ class ID3Classifier:
             varying = [feature for feature, column in enumerate(X.T.tolist()) if len(set(column)) > 1]
             if len(counts) == 1 or not varying:
                 return self.majority[path]
-            best = max(varying, key=lambda feature: information_gain(X, y, feature))
+            best = max(varying, key=lambda feature: _merit(X, y, feature))
             branches = {}
             for value in np.unique(X[:, best]).tolist():
                 rows = X[:, best] == value

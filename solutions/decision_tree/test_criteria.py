@@ -4,7 +4,7 @@ from math import log, log10
 
 import numpy as np
 
-from checkkit import StudentError, arguments_after, as_array, as_number, close, expect, fail, level
+from checkkit import StudentError, arguments_after, as_array, as_number, close, expect, level
 from solutions.decision_tree.formulas import (
     after_split,
     bits,
@@ -31,6 +31,7 @@ from solutions.decision_tree.tables import (
 TWO_CLASSES = from_digits("000 000 010 001 111 101 121 120 011 111 101")
 THREE_CLASSES = from_digits("000 000 010 001 112 102 122 120 012 112 101 022 101")
 CONSTANT_COLUMN = from_digits("050 150 151 051 151")
+SLIPS = ("rounded", "slightly_off", "natural_log", "log_base_ten", "wrong_sign")
 
 
 def with_two_classes(formula, impurity_of_shares):
@@ -147,8 +148,12 @@ def result_of(function, case):
 def diagnose(function, name, case, actual, expected):
     """A mistake is named only if it also explains a second result, so a coincidence misleads nobody."""
     probe = (THREE_CLASSES[1],) if len(case) == 1 else (*THREE_CLASSES, 1)
-    confirmed = mistakes_giving(result_of(function, probe), name, probe)
-    if close(result_of(function, with_codes(case)), expected):
+    second = result_of(function, probe)
+    confirmed = (
+        [] if close(second, CRITERIA[name][0](*as_lists(probe))) else mistakes_giving(second, name, probe)
+    )
+    coded = with_codes(case)
+    if not all(map(np.array_equal, coded, case)) and close(result_of(function, coded), expected):
         otherwise = "right_only_for_codes"
     else:
         otherwise = "slightly_off" if close(actual, expected, 1e-3) else "wrong_value"
@@ -156,12 +161,16 @@ def diagnose(function, name, case, actual, expected):
     return next((key for key in mistakes_giving(actual, name, case) if key in confirmed), otherwise)
 
 
-def expect_values(student, name, cases):
-    function = getattr(student, name)
+def expect_values(student, name, cases, slips_count=False):
+    """A slip of precision, unit or sign costs the level's first hidden check, and no other."""
+    function, right = getattr(student, name), CRITERIA[name][0]
+    first = (TWO_CLASSES[1],) if name == "entropy" else (*TWO_CLASSES, 1)
     for case in cases:
-        actual, expected = as_number(function(*case)), CRITERIA[name][0](*as_lists(case))
+        actual, expected = as_number(function(*case)), right(*as_lists(case))
         if not close(actual, expected):
-            fail(diagnose(function, name, case, actual, expected), expected=expected + 0, actual=actual)
+            is_charged = not slips_count and not close(result_of(function, first), right(*as_lists(first)))
+            key = diagnose(function, name, case, actual, expected)
+            expect(is_charged and key in SLIPS, key, expected=expected + 0, actual=actual)
 
 
 def two_class_cases(rng):
@@ -171,7 +180,7 @@ def two_class_cases(rng):
 
 def many_class_cases(rng):
     X, y = random_table(rng, 120, [4, 2, 14], 12)
-    return [(*THREE_CLASSES, 1), (X, y, 0), (X, y, 2)]
+    return [(*THREE_CLASSES, 1), (X, y, 0), (X, y, 2), (*random_table(rng, 220, [3], 110), 0)]
 
 
 def any_type_cases(rng):
@@ -189,7 +198,10 @@ def any_type_cases(rng):
 
 
 def extreme_cases(rng):
-    """A constant column, one row, one class, a new value in every row, and an almost constant column."""
+    """A constant column, one row, one class, a new value in every row, and an almost constant column.
+
+    Then a long table whose rare values and labels come last, and a column of 110 values.
+    """
     y = uneven(rng, 60, 3)
     X = np.column_stack([rng.permutation(60), np.arange(60) == rng.integers(60), np.full(60, 4)])
     return [
@@ -197,13 +209,20 @@ def extreme_cases(rng):
         (*from_digits("31"), 0),
         (*from_digits("01 11 21"), 0),
         *[(X, y, j) for j in range(3)],
+        (np.r_[uneven(rng, 1090, 2), [2] * 9, 3][:, None], np.r_[np.zeros(1094, int), [1] * 5, 2], 0),
+        (np.arange(220)[:, None] // 2, np.r_[uneven(rng, 216, 2), 0, 1, 0, 1], 0),
     ]
 
 
 @level("entropy", points=2)
 def test_entropy_of_two_classes(student, rng):
     """The entropy of two classes is right, in bits."""
-    expect_values(student, "entropy", [(TWO_CLASSES[1],), (uneven(rng, 90, 2),), (uneven(rng, 301, 2),)])
+    expect_values(
+        student,
+        "entropy",
+        [(TWO_CLASSES[1],), (uneven(rng, 90, 2),), (uneven(rng, 301, 2),)],
+        slips_count=True,
+    )
 
 
 @level("entropy", points=2)
@@ -215,6 +234,8 @@ def test_entropy_of_any_number_of_classes(student, rng):
         np.array([0]),
         np.array([0, 2, 2, 5]),
         uneven(rng, 200, 30),
+        uneven(rng, 600, 270),
+        np.r_[np.zeros(5200, int), 1],
     ]
     expect_values(student, "entropy", [(y,) for y in labels])
 
@@ -229,16 +250,15 @@ def test_entropy_of_any_labels(student, rng):
 def test_entropy_leaves_labels_alone(student, rng):
     """The array y is left as it was."""
     y = uneven(rng, 60, 4)
-    expect(as_number(student.entropy(y)) > 0, "wrong_value", expected=entropy(y.tolist()))
     [after] = arguments_after(student.entropy, y)
     expect(np.array_equal(as_array(after, (None,), "y"), y), "input_changed")
     expect_values(student, "entropy", [(y,)])
 
 
-@level("information_gain", points=3)
+@level("information_gain", points=2)
 def test_gain_of_each_column(student, rng):
     """The gain of each column is right, however many values it has."""
-    expect_values(student, "information_gain", two_class_cases(rng))
+    expect_values(student, "information_gain", two_class_cases(rng), slips_count=True)
 
 
 @level("information_gain", points=3)
@@ -253,19 +273,19 @@ def test_gain_with_any_types(student, rng):
     expect_values(student, "information_gain", any_type_cases(rng))
 
 
-@level("information_gain", points=1)
+@level("information_gain", points=2)
 def test_gain_at_the_extremes(student, rng):
     """A constant column gains nothing, and a column of all different values gains everything."""
     expect_values(student, "information_gain", extreme_cases(rng))
 
 
-@level("gain_ratio", points=3)
+@level("gain_ratio", points=2)
 def test_ratio_of_each_column(student, rng):
     """The gain is divided by the column's intrinsic value."""
-    expect_values(student, "gain_ratio", two_class_cases(rng))
+    expect_values(student, "gain_ratio", two_class_cases(rng), slips_count=True)
 
 
-@level("gain_ratio", points=2)
+@level("gain_ratio", points=3)
 def test_ratio_with_any_labels(student, rng):
     """Values and labels may be of any type and number."""
     expect_values(student, "gain_ratio", many_class_cases(rng) + any_type_cases(rng))
@@ -289,10 +309,10 @@ def test_ratio_of_a_constant_column(student, rng):
     expect_values(student, "gain_ratio", [*extreme_cases(rng), one_in_300])
 
 
-@level("gini_index", points=3)
+@level("gini_index", points=2)
 def test_gini_of_each_column(student, rng):
     """The impurity is weighted over all values of the column."""
-    expect_values(student, "gini_index", two_class_cases(rng))
+    expect_values(student, "gini_index", two_class_cases(rng), slips_count=True)
 
 
 @level("gini_index", points=3)
@@ -301,7 +321,7 @@ def test_gini_with_any_labels(student, rng):
     expect_values(student, "gini_index", many_class_cases(rng) + any_type_cases(rng))
 
 
-@level("gini_index", points=1)
+@level("gini_index", points=2)
 def test_gini_at_the_extremes(student, rng):
     """A constant column leaves the impurity as it was, and pure groups give 0."""
     expect_values(student, "gini_index", extreme_cases(rng))

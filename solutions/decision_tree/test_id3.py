@@ -1,10 +1,11 @@
 """Hidden checks of ID3Classifier."""
 
+from contextlib import suppress
 from itertools import product
 
 import numpy as np
 
-from checkkit import arguments_after, as_array, expect, fail, level
+from checkkit import StudentError, arguments_after, as_array, expect, fail, level, replacing
 from public_checks import fitted
 from solutions.decision_tree.formulas import majorities
 from solutions.decision_tree.tables import (
@@ -23,6 +24,7 @@ from solutions.decision_tree.trees import (
     expect_columns_reusable,
     expect_right_leaves,
     read_tree,
+    tree_of,
 )
 
 # Gain, gain ratio and Gini index each grow a different tree here, and two branches need the same column.
@@ -39,6 +41,7 @@ MAJORITIES = from_digits(
 )
 # The paths 0, 1 and 1, 0 both end in a split on the last column, with different majorities.
 MIRRORED = from_digits("0000 0000 0000 0102 0102 0113 1004 1004 1015 1101 1101 1101")
+DEEPEST = 64
 
 
 def with_own_values(X):
@@ -46,12 +49,11 @@ def with_own_values(X):
     return X + 10 * np.arange(1, X.shape[1] + 1)
 
 
-def expect_grown(student, X, y, at_zero_gain=False, name_the_rule=False):
+def expect_grown(student, X, y, at_zero_gain=False):
+    """The leaves are right for the splits that were taken. Which those are has its own check."""
     model = fitted(student, X, y)
-    tree = model.tree
+    tree = tree_of(model)
     root = read_tree(tree, X, y)
-    expect_columns_reusable(root, tree)
-    expect_best_splits(root, tree, name_the_rule)
     expect_right_leaves(root, tree, at_zero_gain)
     return model, root
 
@@ -70,7 +72,10 @@ def expect_predictions(model, root, rows):
         expect(label in root.labels or node.children, "not_a_label", **shown)
         expect(node.children, "wrong_prediction", **shown)
         fallbacks = {label for _, node, label in found if node.children}
-        fail("majority_of_the_root" if fallbacks <= set(majorities(root.labels)) else "unseen_value", **shown)
+        is_roots = sum(bool(node.children) for _, node, _ in found) > 2 and fallbacks <= set(
+            majorities(root.labels)
+        )
+        fail("majority_of_the_root" if is_roots else "unseen_value", **shown)
     return labels
 
 
@@ -90,54 +95,83 @@ def with_one_value_replaced(X, value):
 def grown_somehow(student, X, y):
     """Checks of `predict` follow the student's own tree, even if it has a wrong split."""
     model = fitted(student, X, y)
-    root = read_tree(model.tree, X, y)
+    root = read_tree(tree_of(model), X, y)
     expect(root.children, "stopped_early", node=root.place, actual=root.label)
     return model, root
 
 
-@level("id3", points=3)
+def learns_chain(student, depth, fit_with=lambda fit: fit):
+    """Each column singles out one row, so the tree is as deep as the table is wide."""
+    X, y, model = np.eye(depth + 1, depth, dtype=int), np.arange(depth + 1), student.ID3Classifier()
+    fit_with(model.fit)(X, y)
+    return as_array(model.predict(X), y.shape).tolist() == y.tolist()
+
+
+def learns_deep_chain(student):
+    """All gains are equal here. Computing them is nearly all the cost, so first try without."""
+    equal_gains = {"__main__.information_gain": lambda X, y, feature: 1.0}
+    with suppress(StudentError, AssertionError):
+        if learns_chain(student, DEEPEST, lambda fit: replacing(fit, equal_gains)):
+            return True
+    return learns_chain(student, DEEPEST)
+
+
+@level("id3", points=1)
 def test_tree_names_original_columns(student, rng):
     """The tree has the stated form, with column indices of the original X."""
     for X, y in (TELLING, distinct_rows(rng, 24, [3, 2, 3, 2], 2)):
-        grown_somehow(student, with_own_values(X), y)
+        model, _ = grown_somehow(student, with_own_values(X), y)
+        read_tree(model.tree, with_own_values(X), y)
 
 
-@level("id3", points=4)
+@level("id3", points=11)
 def test_splits_on_highest_gain(student, rng):
-    """Every node splits on a column of highest gain, until its rows are pure."""
+    """Every node splits on a column of highest gain."""
     X, y = TELLING
-    expect_grown(student, with_own_values(X), y, name_the_rule=True)
-    expect_grown(student, *MISLEADING)
-    expect_grown(student, *distinct_rows(rng, 40, [2, 5, 3, 2, 4], 3))
-    # Each column singles out one row, so the tree is as deep as the table is wide.
-    expect_grown(student, np.eye(22, 21, dtype=int), rng.permutation(22))
-    expect_grown(student, *SLIGHT_GAIN)
+    tables = [(with_own_values(X), y), MISLEADING, distinct_rows(rng, 40, [2, 5, 3, 2, 4], 3)]
+    for X, y in tables:
+        tree = tree_of(fitted(student, X, y))
+        root = read_tree(tree, X, y)
+        # How far growth goes, and gains that are nearly equal, have checks of their own.
+        if not any(child.children for child in root.children.values()):
+            expect_right_leaves(root, tree, at_zero_gain=True)
+        expect_columns_reusable(root, tree)
+        expect_best_splits(root, tree, name_the_rule=X is tables[0][0], tie=0.011)
 
 
-@level("id3", points=2)
+@level("id3", points=1)
 def test_splits_at_zero_gain(student, rng):
-    """Mixed rows are split even when the highest gain is 0, as for XOR."""
+    """Mixed rows are split even when the highest gain is slight, or 0 as for XOR."""
     expect_grown(student, *XOR, at_zero_gain=True)
+    model, root = expect_grown(student, *SLIGHT_GAIN, at_zero_gain=True)
+    expect_best_splits(root, tree_of(model), name_the_rule=False)
     bits = rng.permutation(list(product((0, 1), repeat=3)))
     with_constants = np.insert(bits, [0, 3], 1, axis=1) + rng.integers(100, size=5)
     expect_grown(student, with_constants, bits.sum(axis=1) % 2, at_zero_gain=True)
 
 
-@level("id3", points=3)
+@level("id3", points=1)
 def test_stops_with_the_majority(student, rng):
-    """Rows that are pure, or that no column can separate, become a leaf with their majority label."""
+    """Rows that are pure or that no column separates, and no others, become a leaf with their majority."""
     tables = [
         from_digits("000 001 001 001 002 112 111 111 111 110"),
         from_digits("50 51 51 52"),
         from_digits("011 121 201"),
         from_digits("342"),
         random_table(rng, 60, [2, 3], 3),
+        TELLING,
     ]
     for X, y in tables:
         expect_predictions(*expect_grown(student, X, y), X)
+    # Only the last of 1100 rows has another label, and only the last of 110 columns varies.
+    expect_grown(student, np.eye(1100, 1, -1099, dtype=int), np.arange(1100) // 1099)
+    expect_grown(student, np.eye(2, 110, 109, dtype=int), np.arange(2))
+    expect_grown(student, np.arange(110)[:, None], np.arange(110) % 3)
+    if learns_chain(student, 3):
+        expect(learns_deep_chain(student), "depth_limited", depth=DEEPEST)
 
 
-@level("id3", points=3)
+@level("id3", points=2)
 def test_predicts_by_the_tree(student, rng):
     """predict follows the tree, and gives one label for each row."""
     for X, y in (TELLING, distinct_rows(rng, 30, [3, 2, 3, 3], 3)):
@@ -151,7 +185,7 @@ def test_predicts_by_the_tree(student, rng):
             expect_predictions(model, root, rows)
 
 
-@level("id3", points=2)
+@level("id3", points=1)
 def test_unseen_values(student, rng):
     """A value with no branch gets the majority label of the training rows at that node."""
     expect_predictions(
@@ -165,7 +199,7 @@ def test_unseen_values(student, rng):
     expect_predictions(*grown_somehow(student, X, y), rows)
 
 
-@level("id3", points=2)
+@level("id3", points=1)
 def test_tree_keeps_types(student, rng):
     """Values and labels may be of any type, and keep their type."""
     small = from_digits("000 011 102 112")
@@ -202,4 +236,4 @@ def test_fits_are_independent(student, rng):
     for after, before in zip(arguments_after(other.fit, X, y), (X, y), strict=True):
         expect(np.array_equal(as_array(after, before.shape), before), "input_changed")
     expect(set(as_array(other.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6}), "fit_remembers")
-    expect_predictions(other, read_tree(other.tree, X, y), X)
+    expect_predictions(other, read_tree(tree_of(other), X, y), X)

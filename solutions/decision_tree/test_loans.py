@@ -101,6 +101,7 @@ def test_loads_any_table(student, rng):
     """load_table reads every row of any such file, with the last column as y."""
     expect_loaded(student, *from_digits("01231 10020 21101"))
     expect_loaded(student, rng.integers(-20, 2000, (50, 7)), rng.integers(-1, 12, 50))
+    expect_loaded(student, rng.integers(9, size=(1100, 1)), rng.integers(2, size=1100))
     expect_loaded(student, np.array([[20_240_001, 0], [-70_000, 1]]), np.array([40_000, 0]))
 
 
@@ -111,12 +112,33 @@ def test_loads_the_smallest_tables(student, rng):
     expect_loaded(student, *from_digits("01231"))
 
 
+def with_own_loading(student, expect_right, train, test):
+    """A row that load_table loses costs its own checks, so evaluate_tree is then held to the others."""
+    try:
+        expect_right(student, (train, test), train, test)
+    except AssertionError:
+        loaded = []
+        with suppress(AssertionError, StudentError):
+            for X, y in (train, test):
+                X_read, y_read = as_list(student.load_table(TableFile("own.csv", X, y)), 2)
+                X_read = as_numbers(X_read, (None, X.shape[1]))
+                y_read = as_numbers(y_read, (len(X_read),)).astype(int)
+                if len(X_read) == len(X) - 1:
+                    loaded.append((X_read, y_read))
+        expect_right(student, (train, test), *(loaded if len(loaded) == 2 else (train, test)))
+
+
 @level("loans", points=3)
 def test_fits_an_entropy_tree(student, rng):
     """The model is a fully grown entropy tree, fitted on the training file alone."""
     X, y = distinct_rows(rng, 60, [3, 2, 4, 3, 2], 3)
     X, y = np.vstack([X, X[:4]]), np.concatenate([y, y[:4]])  # Repeated rows count too.
-    model, _ = evaluated(student, (X, y), random_table(rng, 20, [3, 2, 4, 3, 2], 3))
+    with_own_loading(student, expect_entropy_tree, (X, y), random_table(rng, 20, [3, 2, 4, 3, 2], 3))
+
+
+def expect_entropy_tree(student, files, train, _):
+    X, y = train
+    model, _ = evaluated(student, *files)
     [[criterion, sizes, *settings]] = read_each([model], "criterion", "tree_.n_node_samples", *DEFAULTS)
     expect(
         isinstance(criterion, str) and criterion in ("entropy", "log_loss"), "not_entropy", actual=criterion
@@ -137,7 +159,12 @@ def test_reports_on_the_test_file(student, rng):
     # Each file has a label that the other lacks: -1 is outvoted, so never predicted. With these two,
     # neither a set nor a sort as text is in ascending order.
     X_train[:3], y_train[:3], y[0] = X_train[0], [-1, 0, 0], 10
-    model, found = evaluated(student, (X_train, y_train), (X, y))
+    with_own_loading(student, expect_report, (X_train, y_train), (X, y))
+
+
+def expect_report(student, files, train, test):
+    (_, y_train), (X, y) = train, test
+    model, found = evaluated(student, *files)
     found = as_dict(found, [*PER_LABEL, *OVERALL], "report")
     guesses = as_numbers(model.predict(X), y.shape, "model.predict(X)").tolist()
     labels = sorted({*y_train.tolist(), *y.tolist()})
@@ -156,7 +183,7 @@ def test_reports_on_the_test_file(student, rng):
         return
     case = y, np.array(guesses, dtype=int), np.array(labels)
     right_in_level_7 = right_entries(lambda: student.classification_report(*case), expected)
-    evaluated(student, (X_train, y_train), (X, y))  # Feedback shows the last call.
+    evaluated(student, *files)  # Feedback shows the last call.
     # Support and accuracy show which rows were predicted. Other entries that classification_report
     # itself gets wrong have cost their points in its own level.
     for key in sorted(wrong & (right_in_level_7 | {"support", "accuracy"})):

@@ -5,7 +5,7 @@ from math import sqrt
 import numpy as np
 
 from checkkit import StudentError, as_array, as_dict, as_number, as_numbers, close, expect, fail, level
-from public_checks import OVERALL, PER_LABEL
+from public_checks import LABELS, OVERALL, PER_LABEL, Y_PRED, Y_TRUE
 from solutions.decision_tree.formulas import SCORES, confusion, harmonic, report
 from solutions.decision_tree.tables import FRACTIONS, INTEGERS, NEIGHBOURS, ONES, WORDS, random_guesses
 
@@ -14,6 +14,7 @@ TRUTH = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2])
 GUESSES = np.array([0, 0, 0, 1, 1, 2, 2, 1, 1, 1, 2, 2, 1])
 # Label 2 is never predicted, 3 is never true, 4 is never right, and 1 does not occur.
 GAPS = (np.array([0, 0, 0, 2, 2, 4, 5, 5]), np.array([0, 0, 4, 0, 3, 5, 5, 5]), np.arange(6))
+SLIPS = ("rounded", "slightly_off", "percentages")
 
 
 def plain_cases(rng):
@@ -21,6 +22,7 @@ def plain_cases(rng):
         (TRUTH, GUESSES, np.arange(3)),
         (*random_guesses(rng, 60, 2), np.arange(2)),
         (*random_guesses(rng, 150, 4), np.arange(4)),
+        (*np.hstack([np.zeros((2, 1100), dtype=int), random_guesses(rng, 40, 12)]), np.arange(12)),
     ]
 
 
@@ -99,7 +101,7 @@ def mistakes_in(key, truth, guesses, labels):
     yield from (("rounded", np.round(right[key], digits)) for digits in range(2, 6))
 
 
-def expect_entries(student, cases, keys):
+def expect_entries(student, cases, keys, slips_count=False):
     for case in cases:
         lists = [part.tolist() for part in case]
         expected = report(*lists)
@@ -113,7 +115,17 @@ def expect_entries(student, cases, keys):
             if not close(actual, expected[key]):
                 named = (mistake for mistake, value in mistakes_in(key, *lists) if close(actual, value))
                 otherwise = "slightly_off" if close(actual, expected[key], 1e-3) else "wrong_entry"
-                fail(next(named, otherwise), entry=key, expected=expected[key], actual=actual)
+                mistake = next(named, otherwise)
+                if mistake not in SLIPS or slips_count or is_exact(student):
+                    student.classification_report(*case)  # So that this is the call shown.
+                    fail(mistake, entry=key, expected=expected[key], actual=actual)
+
+
+def is_exact(student):
+    """If not, a slip of precision or of unit has cost its points in the worked example."""
+    found = as_dict(student.classification_report(Y_TRUE, Y_PRED, LABELS))
+    keys = [other for other in [*SCORES, *OVERALL] if other in found]
+    return all(close(entry(found, other, 3), (PER_LABEL | OVERALL)[other]) for other in keys)
 
 
 def entry(found, key, length):
@@ -128,8 +140,7 @@ def entry(found, key, length):
 @level("confusion_matrix", points=3)
 def test_rows_are_the_truth(student, rng):
     """Entry [i, j] counts the samples of true label i that were predicted as j."""
-    many = np.concatenate([np.zeros((2, 300), dtype=int), random_guesses(rng, 40, 3)], axis=1)
-    expect_matrices(student, [*plain_cases(rng), (*many, np.arange(3))])
+    expect_matrices(student, [*plain_cases(rng), (*random_guesses(rng, 100, 33), np.arange(33))])
 
 
 @level("confusion_matrix", points=2)
@@ -147,7 +158,7 @@ def test_matrix_keeps_absent_labels(student, rng):
 @level("report", points=3)
 def test_scores_of_each_label(student, rng):
     """Precision, recall and F1 are right for each label."""
-    expect_entries(student, plain_cases(rng), SCORES)
+    expect_entries(student, plain_cases(rng), SCORES, slips_count=True)
 
 
 @level("report", points=2)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from checkkit import expect, fail
+from checkkit import Handle, as_dict, expect, fail, read_each
 from public_checks import is_plain
 from solutions.decision_tree.formulas import gain, gain_ratio, gini_index, groups, majorities
 
@@ -53,6 +53,26 @@ class Node:
         return child.reached_by(row) if child else self
 
 
+def tree_of(model: Handle) -> Any:
+    """The tree under any name, and without notes beside its columns: form has checks of its own."""
+    if not hasattr(model, "tree"):
+        [[attributes]] = read_each([model], "__dict__")
+        for name, value in as_dict(attributes).items():
+            if "tree" in str(name) or "root" in str(name):
+                return _without_notes(value)
+    return _without_notes(model.tree)
+
+
+def _without_notes(part: Any) -> Any:
+    if not isinstance(part, dict):
+        return part
+    splits = {key: value for key, value in part.items() if isinstance(key, int) and isinstance(value, dict)}
+    if len(splits) != 1:
+        return part
+    [(column, branches)] = splits.items()
+    return {column: {value: _without_notes(child) for value, child in branches.items()}}
+
+
 def read_tree(tree: Any, X: np.ndarray, y: np.ndarray) -> Node:
     """Fails unless the tree has the stated form and its branches fit the rows."""
     expect(tree is not None, "is_none", what="self.tree")
@@ -83,7 +103,8 @@ def _read(part: Any, node: Node, tree: Any) -> Node:
 
 def _explain_branches(node: Node, column: int, keys: set, shown: dict[str, Any]) -> None:
     unused, values = node.unused(), set(node.values(column))
-    if column < len(unused) and unused[column] != column and keys >= set(node.values(unused[column])):
+    # Only where no two columns share a value do the branches show which column was meant.
+    if column < len(unused) and keys.isdisjoint(values) and keys >= set(node.values(unused[column])):
         fail("shifted_index", column=column, original=unused[column], **shown)
     expect(column in unused, "column_used_again", column=column, **shown)
     expect(not keys >= set(map(str, values)), "became_strings", **shown)
@@ -107,20 +128,20 @@ def expect_right_leaves(root: Node, tree: Any, at_zero_gain: bool) -> None:
             fail("wrong_leaf", label=node.label, right=right, **shown)
 
 
-def expect_best_splits(root: Node, tree: Any, name_the_rule: bool) -> None:
+def expect_best_splits(root: Node, tree: Any, name_the_rule: bool, tie: float = TIE) -> None:
     """A wrong rule is named only on a table that tells the rules apart: on others, it may fit by chance."""
     splits = [(node, node.column) for node in root.walk() if node.column is not None]
     for node, column in splits:
-        if not _is_best(node, column, Node.gain):
+        if not _is_best(node, column, Node.gain, tie):
             best = max(node.unused(), key=node.gain)
             gains = {"gain": f"{node.gain(column):.4f}", "best_gain": f"{node.gain(best):.4f}"}
             key = _rule_followed(splits) if name_the_rule else "not_highest_gain"
             fail(key, node=node.place, column=column, best=best, actual=tree, **gains)
 
 
-def _is_best(node: Node, column: int, score: Callable[[Node, int], float]) -> bool:
+def _is_best(node: Node, column: int, score: Callable[[Node, int], float], tie: float = TIE) -> bool:
     chosen = score(node, column)
-    return all(score(node, other) <= chosen + TIE for other in node.varying() if other != column)
+    return all(score(node, other) <= chosen + tie for other in node.varying() if other != column)
 
 
 def _rule_followed(splits: list[tuple[Node, int]]) -> str:

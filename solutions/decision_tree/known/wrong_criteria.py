@@ -10,7 +10,7 @@ def entropy(y):
     return np.sum(p * np.log2(p))
 
 
-# %% wrong entropy_rounded check=test_entropy_of_two_classes says=rounded
+# %% wrong entropy_rounded check=test_entropy_of_two_classes says=rounded loses=3
 def entropy(y):
     p = np.unique(y, return_counts=True)[1] / len(y)
     return round(-np.sum(p * np.log2(p)), 3)
@@ -142,3 +142,24 @@ def information_gain(X, y, feature):
 def gain_ratio(X, y, feature):
     intrinsic_value = entropy(X[:, feature])
     return information_gain(X, y, feature) / intrinsic_value if intrinsic_value > 0.05 else 0
+
+
+# %% wrong entropy_drops_rare_classes check=test_entropy_of_any_number_of_classes says=wrong_value
+def entropy(y):
+    shares = np.unique(y, return_counts=True)[1] / len(y)
+    return -sum(share * np.log2(share) for share in shares if share > 0.001)
+
+
+# %% wrong gain_of_a_thousand_rows check=test_gain_at_the_extremes says=wrong_value
+right_gain = information_gain
+
+
+def information_gain(X, y, feature):
+    return right_gain(X[:1000], y[:1000], feature)
+
+
+# %% wrong gini_drops_small_groups check=test_gini_at_the_extremes says=wrong_value
+def gini_index(X, y, feature):
+    groups = [y[X[:, feature] == value] for value in set(X[:, feature])]
+    counts = [np.unique(group, return_counts=True)[1] for group in groups if len(group) > len(y) / 100]
+    return sum(own.sum() - own @ own / own.sum() for own in counts) / len(y)

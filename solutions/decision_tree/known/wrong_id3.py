@@ -62,11 +62,11 @@ class ID3Classifier(ID3Classifier):
         self.tree = grow(X, y, sorted(range(X.shape[1]), key=lambda j: -information_gain(X, y, j)))
 
 
-# %% wrong depth_at_most_twenty check=test_splits_on_highest_gain says=stopped_early
+# %% wrong depth_at_most_fifty check=test_stops_with_the_majority says=depth_limited
 class ID3Classifier(ID3Classifier):
     def fit(self, X, y):
         def cut(node, path):
-            if not isinstance(node, dict) or len(path) == 20:
+            if not isinstance(node, dict) or len(path) == 50:
                 return self.majority[path]
             return {j: {v: cut(child, (*path, v)) for v, child in node[j].items()} for j in node}
 
@@ -75,24 +75,18 @@ class ID3Classifier(ID3Classifier):
 
 
 # %% wrong chooses_lowest_gain check=test_splits_on_highest_gain says=chose_lowest_gain
-true_gain = information_gain
-
-
-def information_gain(X, y, feature):
-    return -true_gain(X, y, feature)
+def _merit(X, y, feature):
+    return -information_gain(X, y, feature)
 
 
 # %% wrong chooses_by_gini check=test_splits_on_highest_gain says=chose_by_gini
-def information_gain(X, y, feature):
+def _merit(X, y, feature):
     return 1 - gini_index(X, y, feature)
 
 
 # %% wrong chooses_by_ratio check=test_splits_on_highest_gain says=chose_by_ratio
-true_gain = information_gain
-
-
-def information_gain(X, y, feature):
-    return true_gain(X, y, feature) / entropy(X[:, feature])
+def _merit(X, y, feature):
+    return information_gain(X, y, feature) / entropy(X[:, feature])
 
 
 # %% wrong first_label_for_majority check=test_stops_with_the_majority says=wrong_leaf
@@ -169,16 +163,13 @@ class ID3Classifier(ID3Classifier):
 
 
 # %% wrong takes_columns_in_order check=test_splits_on_highest_gain says=columns_in_order
-def information_gain(X, y, feature):
+def _merit(X, y, feature):
     return -feature
 
 
-# %% wrong compares_rounded_gains check=test_splits_on_highest_gain says=not_highest_gain
-true_gain = information_gain
-
-
-def information_gain(X, y, feature):
-    return round(true_gain(X, y, feature), 3)
+# %% wrong compares_rounded_gains check=test_splits_at_zero_gain says=not_highest_gain
+def _merit(X, y, feature):
+    return round(information_gain(X, y, feature), 3)
 
 
 # %% wrong predicts_floats check=test_tree_keeps_types says=type_changed
@@ -214,6 +205,39 @@ class ID3Classifier(ID3Classifier):
 
 
 # %% wrong chooses_by_unweighted_gain check=test_splits_on_highest_gain says=not_highest_gain
-def information_gain(X, y, feature):
+def _merit(X, y, feature):
     column = X[:, feature]
     return entropy(y) - np.mean([entropy(y[column == v]) for v in set(column)])
+
+
+# %% wrong majority_as_an_extra_key check=test_tree_names_original_columns says=tree_form loses=2
+class ID3Classifier(ID3Classifier):
+    def fit(self, X, y):
+        def with_notes(node, path):
+            if not isinstance(node, dict):
+                return node
+            [(feature, branches)] = node.items()
+            below = {value: with_notes(child, (*path, value)) for value, child in branches.items()}
+            return {feature: below, "default": self.majority[path]}
+
+        self.plain = ID3Classifier.__base__()
+        self.plain.fit(X, y)
+        self.majority = self.plain.majority
+        self.tree = with_notes(self.plain.tree, ())
+
+    def predict(self, X):
+        return self.plain.predict(X)
+
+
+# %% wrong thousand_training_rows check=test_stops_with_the_majority says=stopped_early
+class ID3Classifier(ID3Classifier):
+    def fit(self, X, y):
+        super().fit(X[:1000], y[:1000])
+
+
+# %% wrong sorts_its_rows check=test_fits_are_independent says=input_changed
+class ID3Classifier(ID3Classifier):
+    def fit(self, X, y):
+        order = np.argsort(y)
+        X[:], y[:] = X[order], y[order]
+        super().fit(X, y)

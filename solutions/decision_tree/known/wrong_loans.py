@@ -1,4 +1,4 @@
-# %% wrong skips_a_header check=test_loads_any_table says=first_row_lost
+# %% wrong skips_a_header check=test_loads_any_table says=first_row_lost loses=6
 def load_table(path):
     table = np.loadtxt(path, delimiter=",", skiprows=1, ndmin=2)
     return table[:, :-1], table[:, -1]
