@@ -291,7 +291,7 @@ def test_differing_trees_are_averaged(student, rng):
     """The trees have learnt from different rows, and the forest lies at their mean."""
     X, y = np.arange(60.0).reshape(60, 1), rng.normal(size=60) * 1000
     forest = fitted(student.RegressionForest(n_estimators=3), X, y)
-    each = predictions_of(trees_of(forest, None), X)
+    each = predictions_of(trees_of(forest, 3), X)
     # A right sample holds all 60 rows with probability 2e-25. Two hold the same rows with 1e-16.
     expect(not close(each[0], y), "no_bootstrap")
     expect(np.ptp(each, axis=0).any(), "same_sample")

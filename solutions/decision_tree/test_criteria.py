@@ -149,9 +149,9 @@ def diagnose(function, name, case, actual, expected):
     """A mistake is named only if it also explains a second result, so a coincidence misleads nobody."""
     probe = (THREE_CLASSES[1],) if len(case) == 1 else (*THREE_CLASSES, 1)
     second = result_of(function, probe)
-    confirmed = (
-        [] if close(second, CRITERIA[name][0](*as_lists(probe))) else mistakes_giving(second, name, probe)
-    )
+    confirmed = set(mistakes_giving(second, name, probe))
+    if close(second, CRITERIA[name][0](*as_lists(probe))):  # Rounding to many digits fits a right result too.
+        confirmed.discard("rounded")
     coded = with_codes(case)
     if not all(map(np.array_equal, coded, case)) and close(result_of(function, coded), expected):
         otherwise = "right_only_for_codes"
