@@ -47,7 +47,7 @@ MISTAKES = {
     "toml": ("assignment.toml", 'id = "mean"', "id = mean", "assignment.toml:6: Invalid value"),
     "unknown key": ("assignment.toml", "names =", "name =", "assignment.toml:8: unknown key 'name'"),
     "no translation": ("assignment.toml", '["en"]', '["en", "zh"]', "mistakes.median has no zh translation"),
-    "unknown place": ("lesson.en.md", "check: mean", "check: sum", "lesson.en.md:27: unknown level 'sum'"),
+    "unknown place": ("lesson.en.md", "check: mean", "check: sum", "lesson.en.md:29: unknown level 'sum'"),
     "no place": ("lesson.en.md", "<!-- answer: mean -->", "", "lacks `<!-- answer: mean -->`"),
     "stale": ("lesson.en.md", "Write `mean", "Implement `mean", "stats.ipynb is out of date"),
 }
