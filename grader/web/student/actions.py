@@ -81,6 +81,13 @@ def total(request: Request, assignment: Assignment, id: str, attempt: int) -> Ht
     return JsonResponse({"pieces": pieces, "next": "" if found.complete else request.path})
 
 
+@for_members("GET")
+def progress(request: Request, assignment: Assignment, id: str) -> HttpResponse:
+    is_level = any(level.id == id for level in assignment.levels)
+    here, drafts = page_named(request, assignment, id, is_level=is_level), drafts_of(request, assignment)
+    return JsonResponse({"pieces": _pieces(request, ["progress", "cost"], shared_values(drafts, here))})
+
+
 @for_members("POST")
 def run(request: Request, assignment: Assignment, id: str) -> HttpResponse:
     here, drafts = page_named(request, assignment, id), drafts_of(request, assignment)

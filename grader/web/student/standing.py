@@ -1,7 +1,7 @@
 """Where one student stands in one assignment, as far as they may know."""
 
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from django.utils import timezone
@@ -18,6 +18,7 @@ from grader.evaluation.admission import is_released
 
 WRITTEN, UPLOAD = "(written)", "(upload)"
 """The origins of the site's attempts that are not a level's Evaluate, whose origin is the level's id."""
+_SECONDS_WHILE_GRADING = 2
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,20 @@ class Standing:
         counting = self.counting
         is_latest = self.grade.deadline.policy.counts == "latest"
         return bool(is_latest and counting and self.penalty_now > counting.penalty)
+
+    @property
+    def seconds_until_change(self) -> float | None:
+        """Until a page that stays open is out of date: an attempt gets its score, or lateness costs more."""
+        if any(not each.summary for each in self.admitted):
+            return _SECONDS_WHILE_GRADING
+        deadline, moments = self.grade.deadline, [self.grade.deadline.closes]
+        if deadline.due:
+            due = deadline.due.astimezone(deadline.policy.zone)
+            days = (self.now.astimezone(deadline.policy.zone) - due).days + 1
+            moments += [due + timedelta(minutes=deadline.policy.grace_minutes), due + timedelta(max(days, 0))]
+        return min(
+            ((each - self.now).total_seconds() for each in moments if each and each > self.now), default=None
+        )
 
     @cached_property
     def entries(self) -> list[Entry]:

@@ -13,6 +13,7 @@ _of_assignment = [
     path("levels/<id>/totals/<int:attempt>", actions.total, name="student_total"),
     path("questions/<id>/", views.question, name="student_question"),
     path("questions/<id>/hand-in", actions.hand_in, name="student_hand_in"),
+    path("progress/<id>", actions.progress, name="student_progress"),
     path("drafts/<cell>", actions.save_draft, name="student_draft"),
     path("demos/<cell>", actions.demo, name="student_demo"),
     path("pictures/<path:name>", views.picture, name="student_picture"),

@@ -1,5 +1,6 @@
 // Keeps one editor's text saved. A save names the revisions that this tab has seen, and the server refuses any other.
 import { ask } from "../requests.js";
+import { isTemporary } from "./pages.js";
 import { forget, keep, leftBehind, newKey, randomName } from "./unsaved.js";
 
 const PAUSE = 700;
@@ -106,7 +107,7 @@ export class Draft {
       this.theirs = error.reply;
       this.element.querySelector(".conflict pre").textContent = error.reply.text;
       this.element.querySelector(".conflict").hidden = false;
-    } else if (error.status === 0 || error.status >= 500) {
+    } else if (isTemporary(error)) {
       this.timer ??= setTimeout(() => this.sync(), RETRY);
     }
     this.show(this.isChanged ? "unsaved" : "saved", error.status === 409 ? "" : error.message);

@@ -2,7 +2,7 @@
 import { ask, post } from "../requests.js";
 import { Draft, syncAll } from "./draft.js";
 import { Editor } from "./editor.js";
-import { fill, leftBehindSent, pause } from "./pages.js";
+import { fill, isTemporary, leftBehindSent, pause } from "./pages.js";
 
 const [results, runButton, evaluateButton] = ["results", "run", "evaluate"].map((id) => document.getElementById(id));
 const editors = new Map();
@@ -51,7 +51,12 @@ async function follow(reply) {
     fill(others);
     if (!reply.next) return;
     await pause(Math.min(round, 4) / 2);
-    reply = await ask(reply.next).catch((error) => ({ next: error.status % 500 < 100 ? reply.next : "" }));
+    try {
+      reply = await ask(reply.next);
+    } catch (error) {
+      if (!isTemporary(error)) return own === turn && showLine("callout urgent", error.message);
+      reply = { next: reply.next };
+    }
   }
 }
 

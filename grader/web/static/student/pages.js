@@ -3,14 +3,34 @@ import { ask } from "../requests.js";
 import { sendLeftBehind } from "./unsaved.js";
 
 const language = document.documentElement.lang;
-const format = new Intl.DateTimeFormat(navigator.languages.find((own) => own.startsWith(language.slice(0, 2))) ?? language, {
-  year: "numeric", month: "short", day: "numeric", hour: "2-digit", minute: "2-digit", hourCycle: "h23", timeZoneName: "short",
-});
+const locale = navigator.languages.find((own) => own.startsWith(language.slice(0, 2))) ?? language;
+const clock = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: "short", hourCycle: "h23" });
+const zones = new Intl.DateTimeFormat(locale, { timeZoneName: "short" });
+const LONGEST_WAIT = 24 * 3600;
+let staleTimer;
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
+export const isTemporary = (error) => error.status === 0 || error.status >= 500;
 
 function showTimes(root) {
-  for (const time of root.querySelectorAll("time")) time.textContent = format.format(new Date(time.dateTime));
+  for (const time of root.querySelectorAll("time")) {
+    const date = new Date(time.dateTime);
+    const zone = zones.formatToParts(date).find((part) => part.type === "timeZoneName");
+    time.textContent = `${clock.format(date)} ${zone.value}`;
+  }
+}
+
+// The server says when the points or the cost of lateness will change. Not the whole class asks in one second.
+function refreshWhenStale() {
+  clearTimeout(staleTimer);
+  const { staleIn, address } = document.querySelector("[data-stale-in]")?.dataset ?? {};
+  if (!address) return;
+  const refresh = () =>
+    ask(address).then(
+      (reply) => fill(reply.pieces),
+      (error) => isTemporary(error) && (staleTimer = setTimeout(refresh, 10000)),
+    );
+  staleTimer = setTimeout(refresh, 1000 * (Math.min(staleIn, LONGEST_WAIT) + 3 * Math.random()));
 }
 
 // `pieces` holds the server's HTML, by the id of the element that each fills.
@@ -23,6 +43,7 @@ export function fill(pieces) {
     showTimes(element);
     if (link) element.querySelector(`[href="${link}"]`)?.focus();
   }
+  if (pieces.progress) refreshWhenStale();
 }
 
 async function drawDemo(slot) {
@@ -32,12 +53,13 @@ async function drawDemo(slot) {
       if (demo !== undefined) return void (slot.innerHTML = demo);
     } catch (error) {
       slot.firstElementChild.textContent = error.message;
-      if (error.status >= 400 && error.status < 500) return;
+      if (!isTemporary(error)) return;
     }
     await pause(seconds);
   }
 }
 
 showTimes(document);
+refreshWhenStale();
 export const leftBehindSent = sendLeftBehind();
 document.querySelectorAll("[data-demo]").forEach(drawDemo);
