@@ -3,10 +3,11 @@
 import html
 import re
 from collections.abc import Mapping
+from copy import copy
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import unquote
-from xml.etree.ElementTree import tostring
+from xml.etree.ElementTree import Element, tostring
 
 from markupsafe import Markup, escape
 
@@ -128,4 +129,12 @@ def _formula(latex: str, is_block: bool) -> str:
     for element in math.iter():
         # It writes symbols as character references, which `tostring` would escape.
         element.text = element.text and html.unescape(element.text)
+        if element.get("width", "").startswith("+"):  # Chromium takes an increase for the whole width.
+            del element.attrib["width"]
+    for bracket in math.findall(".//mo[@minsize]"):
+        # Chromium stretches a bracket that carries an exponent only within a row of its own.
+        inner = copy(bracket)
+        bracket.clear()
+        bracket.tag = "mrow"
+        bracket.extend([inner, Element("mi")])
     return tostring(math, encoding="unicode")
