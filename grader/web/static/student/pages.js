@@ -63,3 +63,12 @@ showTimes(document);
 refreshWhenStale();
 export const leftBehindSent = sendLeftBehind();
 document.querySelectorAll("[data-demo]").forEach(drawDemo);
+
+// A formula or a table that is wider than its pane scrolls, and so needs a stop for the keyboard.
+function offerScrolling() {
+  for (const wide of document.querySelectorAll(".prose :is(.math, table)")) {
+    if (wide.scrollWidth > wide.clientWidth) wide.tabIndex = 0;
+  }
+}
+document.fonts.ready.then(offerScrolling);
+addEventListener("resize", offerScrolling);
