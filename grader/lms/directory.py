@@ -74,14 +74,16 @@ class Directory:
         self._index(person, "student", person.student)
         return person
 
-    def show_new_by(self, kind: str) -> None:
-        """Whoever is new in this run is shown by the download's kind of id. Later, ids never change."""
-        wanted = {person: min(ids) for person in self._entered if (ids := self.aliases[person][kind])}
-        changed = [person for person, id in wanted.items() if person.student != id and kind != "label"]
-        for person in sorted(changed, key=lambda person: person.pk):
-            if folder_name(wanted[person], self._taken) == wanted[person]:
-                self._taken.add(folded(wanted[person]))
-                person.student = wanted[person]
+    def show_new_by(self, kind: str, written: dict[Person, str]) -> None:
+        """Whoever is new in this run is shown by the id on their file, else by their id of that kind."""
+        for person in sorted(self._entered, key=lambda person: person.pk):
+            id = min(self.aliases[person][kind] if kind != "label" else (), default=person.student)
+            if person in written:  # As the roster spells it, unless that has lost its leading zeros.
+                spellings = [each for who, _, each in self._by_id[comparable(written[person])] if who == person]
+                id = max([*spellings, written[person]], key=len)
+            if folder_name(id, self._taken) == id:
+                self._taken.add(folded(id))
+                person.student = id
                 person.save(update_fields=["student"])
 
     def learn(self, person: Person, kind: str, value: str) -> None:

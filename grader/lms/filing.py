@@ -127,8 +127,9 @@ class Filing:
             if standing and not all(self.ledger.partners.get(person, set()) >= group for person in group):
                 self.ledger.supersede(standing[-1], group)
         self.ledger.apply_times(corrected_times)
-        kinds = Counter(_key(work.facts)[0] for work in sure)
-        self.directory.show_new_by(kinds.most_common(1)[0][0] if kinds else "")
+        kinds = Counter(_key({"lms": each.lms})[0] for each in self.ledger.of(self.ledger.partners))
+        written = {person: work.match.id for work in sure for person in work.match.people if work.match.id}
+        self.directory.show_new_by(max(kinds, key=kinds.__getitem__, default=""), written)
 
     def _new_deliveries(self, entries: list[Entry], match: Match, path: Item) -> list[Delivery]:
         found = deliveries(entries, self.downloads, self.folder)
@@ -159,8 +160,9 @@ class Filing:
             return False
         if person.listed or work.match.learnt:
             return mostly_strangers
-        is_id = label.isascii() and " " not in label and not self.downloads.labels.is_generic(label)
-        return not is_id or (mostly_strangers and label.isalpha())
+        words = self.downloads.labels.read(label).words
+        is_id = words.isascii() and len(words.split()) == 1
+        return not is_id or (mostly_strangers and words.isalpha())
 
     def _remembered(self, work: Work) -> Match:
         """What staff have said of this file or, unless it may be a namesake's, of one with its name."""

@@ -97,9 +97,7 @@ def _note_times(path: Path, rows: list[tuple[Row, datetime | None]], downloads: 
             unknown.append(id)
     if not times:
         raise UsageError(f"No id in {path} is one of this class's. Give the roster too, with --roster.")
-    Notice.objects.filter(assignment=downloads.assignment, path=path.name).delete()
-    if unknown:
-        downloads.notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown))
+    downloads.notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown)) if unknown else {}
     note_enrolments(downloads.assignment, times)
     return list(times)
 
@@ -154,7 +152,7 @@ def _off_the_roster(ledger: Ledger, directory: Directory) -> dict[str, Text]:
 
 
 def _update_notices(assignment: str, items: list[Item], notices: dict[str, Text]) -> None:
-    """A folder that is given again may have been put right."""
+    """A folder that is given again may have been put right. An empty reason takes a notice back."""
     folders = {item.path for item in items if item.is_folder}
     notices = {path.encode(errors="replace").decode(): reason for path, reason in notices.items()}
     for old in Notice.objects.filter(assignment=assignment):

@@ -11,10 +11,11 @@ from grader.lms.directory import PUBLIC, Directory
 
 _YEAR, _MONTH, _DAY = r"20[1-9]\d", r"(?:0?[1-9]|1[0-2])", r"(?:0?[1-9]|[12]\d|3[01])"
 _COMPACT_DATE = rf"{_YEAR}(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01])"
-_CLOCK = r"(?:[ _T-]?(?:[01]\d|2[0-3])[-:._]?[0-5]\d(?:[-:._]?[0-5]\d)?)"
+_CLOCK = r"(?:[01]\d|2[0-3])(?P<colon>[-:._]?)[0-5]\d(?:(?P=colon)[0-5]\d)?(?![A-Za-z]?\d)"
 _DATE = re.compile(
-    rf"(?<!\d)(?:{_YEAR}[-._年]{_MONTH}[-._月]{_DAY}日?{_CLOCK}?|{_DAY}[-._]{_DAY}[-._]{_YEAR}"
-    rf"|{_COMPACT_DATE}(?:[ _T-]|(?=\d{{6}})){_CLOCK}|{_MONTH}月{_DAY}[日号]?)(?!\d)"
+    rf"(?<!\d)(?:{_YEAR}[-._年]{_MONTH}[-._月]{_DAY}日?|{_DAY}[-._]{_DAY}[-._]{_YEAR}|{_MONTH}月{_DAY}[日号]?"
+    rf"|(?P<compact>{_COMPACT_DATE}))"
+    rf"(?:[ _T-]?(?!{_YEAR}[-._年]{_MONTH}[-._月])(?P<clock>{_CLOCK}))?(?!\d)"
 )
 _NUMBER = re.compile(r"(?:(?<![A-Za-z])[A-Z]{1,2}|\d+[A-Za-z]{1,2})?[0-9]{6,}(?:[A-Z](?![A-Za-z]))?")
 _COUNT = r"[\d一二三四五六七八九十]"
@@ -65,9 +66,9 @@ def is_date(text: str) -> bool:
 class Labels:
     def __init__(self, directory: Directory, titles: Iterable[str]) -> None:
         self.directory = directory
-        spellings = [
-            "[ _-]?".join(map(re.escape, name_words(title))) for title in titles if name_words(title)
-        ]
+        words = list(filter(None, map(name_words, titles)))
+        spellings = ["[ _-]?".join(map(re.escape, title)) for title in words]
+        spellings += ["".join(word[0] for word in title) for title in words if len(title) > 1]
         self._titles = re.compile(rf"(?<![a-z])(?:{'|'.join(spellings)})(?![a-z])", re.IGNORECASE)
         self._generic = re.compile(f"{self._titles.pattern}|{SECTION.pattern}|{_GENERIC}", re.IGNORECASE)
 
@@ -76,7 +77,8 @@ class Labels:
         if owners := self.directory.with_id(label, PUBLIC):
             return Reading({label: owners}, is_bare_id=True)
         reading = Reading()
-        text = self._without_ids(_DATE.sub("_", label), reading)
+        text = self._without_ids(_DATE.sub(self._without_date, label), reading)
+        text = re.sub(r"班级\d+|\d{5,}班", "_", text)
         reading.numbers = list(dict.fromkeys(_NUMBER.findall(text)))
         text = _NUMBER.sub("_", text)
         # A name may hold a word that is generic elsewhere, as in "Ann New".
@@ -94,6 +96,13 @@ class Labels:
 
     def is_handout(self, label: str) -> bool:
         return bool(self._titles.match(label)) and self.is_generic(label)
+
+    def _without_date(self, match: re.Match[str]) -> str:
+        """What may also be an id stays: eight digits with no full time after them, or a time like 1002."""
+        compact, clock = match["compact"] or "", match["clock"] or ""
+        if self.directory.with_id(clock, PUBLIC):
+            return f"{compact}_{clock}"
+        return "_" if len(clock) > 5 or not compact else compact
 
     def _without_ids(self, text: str, reading: Reading) -> str:
         """Ids are whole words, or several as in `a.b_c`, or a long number that touches a name."""

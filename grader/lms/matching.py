@@ -6,6 +6,7 @@ decides, unless other evidence points to a different person. Whatever is in doub
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 from grader.classroom.models import Person
 from grader.classroom.people import differ, folded
@@ -26,6 +27,8 @@ class Match:
     is_named_group: bool = False
     learnt: Sender | None = None
     """An id that the one owner turns out to have."""
+    id: str = ""
+    """The one owner's id, as the file's name spells it."""
 
 
 def doubt(reason: str, *likely: Collection[Person]) -> Match:
@@ -146,6 +149,8 @@ class Matcher:
     def _by_ids(self, reading: Reading) -> Match:
         owners = set[Person]().union(*reading.ids.values())
         confirmed = owners & reading.partial.union(*reading.names)
+        if str(date.today().year) in reading.ids:  # That tells no namesakes apart.
+            confirmed -= set[Person]().union(*(people for people in reading.names if len(people) > 1))
         others = [people for people in reading.names if not people & owners]
         # A date, a year or a short number may be somebody's id by chance.
         weak = [id for id, (owner,) in reading.ids.items() if _is_weak(id) and owner not in confirmed]
@@ -155,7 +160,7 @@ class Matcher:
         if reading.partial - owners and not confirmed:
             return doubt("conflict", reading.people, reading.partial)
         if weak and (len(owners) > 1 or not self._stands_alone(weak[0], reading)):
-            return doubt("conflict", owners)
+            return doubt("conflict", reading.people)
         if strangers:
             if self.has_roster or len(owners) + len(strangers) > self.group_size:
                 return doubt("several", owners)
@@ -167,12 +172,13 @@ class Matcher:
         (owner,) = owners
         if not (owner.listed or confirmed) and differ(owner.name, reading.words):
             return doubt("conflict", owners)
-        return Match(frozenset(owners))
+        return Match(frozenset(owners), id=max(reading.ids, key=len))
 
     def _stands_alone(self, id: str, reading: Reading) -> bool:
         if reading.is_bare_id or len(id) == 4:
             return reading.is_bare_id
-        return not reading.words and not any(not is_date(number) for number in reading.numbers)
+        (owner,) = reading.ids[id]
+        return owner.listed and not reading.words and all(map(is_date, reading.numbers))
 
     def _by_unknown_number(self, sender: Sender, reading: Reading, folders: Collection[str]) -> Match:
         """Beside the name of someone who has another number, it is mistyped, or a namesake's."""
@@ -194,10 +200,14 @@ class Matcher:
     def _beside_files(self, match: Match, files: list[str]) -> Match:
         """The names of the files inside may name a partner, or show that the work is somebody else's."""
         named, others = set[Person](), set[Person]()
+        ours = {sender.id for sender in match.new if sender.kind == "number"}
         for reading in map(self.labels.read, files):
             sure = [people for id, people in reading.ids.items() if not (_is_weak(id) or id.isalpha())]
             sure += [people for people in reading.names if any(_is_full_name(each.name) for each in people)]
             named |= set[Person]().union(*sure)
+            numbers = {number for number in reading.numbers if not is_date(number)}
+            if numbers and ours and not numbers & ours:
+                return doubt("conflict", match.people)
             for people in sure:
                 # Of someone who is new, the name may be a namesake's.
                 if not people & match.people and not (match.new and people in reading.names):

@@ -60,7 +60,7 @@ def _check_new(matches: Matches) -> None:
         names = sorted({sender.name for _, sender in users})[:20]
         is_disputed = any(differ(one, other) for one in names for other in names)
         for entry, sender in users:
-            if kind == "number" and is_disputed and is_date(id):
+            if kind == "number" and is_date(id) and len({each.sender.id for each, _ in users}) > 1:
                 matches[entry] = Match(new=(Sender("label", entry.sender.id, sender.name),))
             elif kind in ("number", "brightspace") and is_disputed:
                 matches[entry] = doubt("shared_id")

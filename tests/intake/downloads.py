@@ -5,6 +5,8 @@ import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from django.db import connection
+
 from grader.classroom.history import histories
 from grader.classroom.models import Notice, Person
 from grader.classroom.submitted import notice_changes
@@ -49,6 +51,7 @@ class StandIn:
 class Desk:
     def __init__(self, root, folder):
         self.root, self.folder = root, folder
+        self.assignment = StandIn("forest")
 
     def file(self, name, content):
         path = self.root / name
@@ -72,6 +75,21 @@ class Desk:
         notice_changes(self.folder, assignment)
         take_in(self.folder, self.assignment, paths, *sheets, section)
         return self.work
+
+    def writes_of(self, action):
+        """The statements and the files that `action` writes."""
+
+        def files():
+            return {(path, path.stat().st_mtime_ns) for path in self.folder.attempts.rglob("*")}
+
+        def note(execute, statement, *rest):
+            statements.append(statement)
+            return execute(statement, *rest)
+
+        before, statements = files(), []
+        with connection.execute_wrapper(note):
+            action()
+        return [each for each in statements if each.startswith(("INSERT", "UPDATE", "DELETE"))] + [*files() ^ before]
 
     def settings(self, *lines):
         self.folder.settings.write_text("\n".join(["[forest]", *lines]))
