@@ -30,6 +30,8 @@ class Policy:
     grace_minutes: float = 0
     counts: str = "best"
     group_size: int = 1
+    is_individual: bool = False
+    """The settings say `group_size = 1`, so a roster's groups do not hold."""
 
     def deadline_for(self, members: Iterable[tuple[str, set[str]]]) -> "Deadline":
         """The latest of a group's deadlines. Each member is given as their section and their ids."""

@@ -102,6 +102,7 @@ def _policy(name: str, table: object) -> Policy:
         {comparable(id): _read(name, given, id, lambda value: _extension(value, zone)) for id in given},
         counts=_read(name, table, "counts", _counts) or "best",
         group_size=_read(name, table, "group_size", _group_size) or 1,
+        is_individual=_read(name, table, "group_size", _group_size) == 1,
         **{key: _number(name, key, table[key]) for key in _NUMBERS if key in table},
     )
 

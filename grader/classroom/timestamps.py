@@ -45,7 +45,8 @@ def in_named_zone(time: datetime, name: str, course_zone: tzinfo | None) -> date
     if len(offsets) > 1:
         if not course_zone:
             return time
-        offsets = [each for each in offsets if abs(each - (there.utcoffset() or timedelta())) <= _NEARBY]
+        ours = there.utcoffset() or timedelta()
+        offsets = [each for each in offsets if abs(each - ours) <= _NEARBY]
     if len(offsets) == 1:
         return time.replace(tzinfo=timezone(offsets[0]))
     try:

@@ -29,7 +29,10 @@ def grade_and_report(
         assignment = course_of(real, course).assignment(name)
         with progress_bar("Grading") as advance:
             outcome = grade_batch(folder, assignment, batch, advance)
-        (print_json if as_json else print_table)(folder, assignment, outcome, dry_run)
+        if as_json:
+            print_json(folder, assignment, outcome, dry_run)
+        else:
+            print_table(folder, assignment, outcome, dry_run, batch.section)
         unmarked = 0 if dry_run else remind(folder, assignment, outcome.grades)
         if unmarked and not as_json:
             tell(f"To mark written answers ({unmarked}): {folder.command(f'mark {name}')}")

@@ -16,6 +16,7 @@ from grader.classroom.models import Person, Unassigned
 from grader.cli.common import console, printable, tell
 from grader.course.model import Assignment
 from grader.reports.as_json import submission_json
+from grader.reports.class_report import report_name
 from grader.texts import Text, pick, say
 
 _ROWS = 60
@@ -68,7 +69,9 @@ def print_unassigned(folder: ClassFolder, assignment: Assignment, files: list[Un
         tell(f"To say whose one is: {folder.command(f'assign {assignment.name} FILE ID')}\n")
 
 
-def print_table(folder: ClassFolder, assignment: Assignment, outcome: Outcome, dry_run: bool) -> None:
+def print_table(
+    folder: ClassFolder, assignment: Assignment, outcome: Outcome, dry_run: bool, section: str = ""
+) -> None:
     grades = outcome.grades
     print_unassigned(folder, assignment, outcome.unassigned)
     console.print(_table(assignment, grades[:_ROWS]))
@@ -83,6 +86,7 @@ def print_table(folder: ClassFolder, assignment: Assignment, outcome: Outcome, d
             if grade.total is None
         ],
     )
+    _section("Groups, whose members share one grade", _groups(grades))
     _section("Files to look at", [f"{path}: {pick(reason, 'en')}" for path, reason in _to_look_at(outcome)])
     changes = list(map(_describe, outcome.changes))
     _section("Scores that would change" if dry_run else "Scores that changed", changes)
@@ -95,8 +99,15 @@ def print_table(folder: ClassFolder, assignment: Assignment, outcome: Outcome, d
         tell(f"{len(changes)} of the scores would change. This was a dry run: nothing was written.")
         return
     tell(f"Report:   {folder.reports / assignment.name}.html")
+    if section and (report := folder.reports / report_name(assignment.name, "en", section)).exists():
+        tell(f"Section:  {report}")
     tell(f"Grades:   {folder.reports / assignment.name}.csv")
     tell(f"Feedback: {folder.root / 'feedback'}")
+
+
+def _groups(grades: list[Grade]) -> list[str]:
+    groups = {", ".join(map(str, grade.history.members)) for grade in grades if grade.history.members[1:]}
+    return sorted(groups)[:_ROWS] + [f"... and {len(groups) - _ROWS} more."] * (len(groups) > _ROWS)
 
 
 def _table(assignment: Assignment, grades: list[Grade]) -> Table:

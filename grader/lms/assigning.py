@@ -9,6 +9,7 @@ from grader.classroom.attempts import decide
 from grader.classroom.models import Alias, Attempt, Person, Unassigned
 from grader.errors import UsageError
 from grader.lms.directory import INTERNAL, Directory
+from grader.lms.layouts import Sender
 from grader.lms.ledger import FACTS, Ledger
 from grader.texts import say
 
@@ -64,7 +65,8 @@ def assign(file: Unassigned, people: Iterable[Person], author: Person | None = N
             raise UsageError(f"{person} is in another group for this assignment: {names}. Undo that first.")
     file.attempt = ledger.add(owners, file.digest, file.facts)
     file.save()
-    kind, id, *_ = file.facts["lms"].get("sender") or ("", "")
+    sender = Sender.of(file.facts["lms"])
+    kind, id = sender.kind, sender.id
     directory = Directory(file.assignment)
     if kind in INTERNAL and len(owners) == 1 and not directory.with_id(id, [kind]):
         (owner,) = owners
@@ -94,8 +96,8 @@ def unassign(attempt: Attempt, author: Person | None = None) -> Unassigned:
             facts["time"] = None
         return hold(attempt.assignment, attempt.digest, facts, "withdrawn", members)
     if file.facts["lms"].pop("id_learnt", False):
-        kind, id, *_ = file.facts["lms"]["sender"]
-        Alias.objects.filter(person__in=members, kind=kind, value=id).delete()
+        sender = Sender.of(file.facts["lms"])
+        Alias.objects.filter(person__in=members, kind=sender.kind, value=sender.id).delete()
     file.attempt = None
     file.save()
     return file

@@ -65,10 +65,13 @@ def _stored(delivery: Delivery, downloads: Downloads, folder: ClassFolder) -> De
     """An attempt that turns out to be damaged gets a problem, and keeps no file."""
     try:
         items = _gather(delivery, downloads)
+        names = listed(sorted(item.name for item in delivery.others))
         if not items:
-            names = listed(sorted(item.name for item in delivery.others))
             raise Unreadable(say("intake.no_code", files=names) if names else say("intake.empty"))
         delivery.digest = _store(items, downloads, folder)
+        if names:
+            first = min(item.path for item in delivery.others)
+            downloads.notices[first] = say("intake.left_out", files=names)
     except Unreadable as refusal:
         delivery.digest, delivery.problem = _store({}, downloads, folder), refusal.reason
     return delivery

@@ -79,12 +79,18 @@ class Directory:
         for person in sorted(self._entered, key=lambda person: person.pk):
             id = min(self.aliases[person][kind] if kind != "label" else (), default=person.student)
             if person in written:  # As the roster spells it, unless that has lost its leading zeros.
-                spellings = [each for who, _, each in self._by_id[comparable(written[person])] if who == person]
+                spellings = [
+                    each for who, _, each in self._by_id[comparable(written[person])] if who == person
+                ]
                 id = max([*spellings, written[person]], key=len)
             if folder_name(id, self._taken) == id:
-                self._taken.add(folded(id))
-                person.student = id
-                person.save(update_fields=["student"])
+                self.rename(person, id)
+
+    def rename(self, person: Person, id: str) -> None:
+        self._taken.discard(folded(person.student))
+        person.student = folder_name(id, self._taken)
+        self._taken.add(folded(person.student))
+        person.save(update_fields=["student"])
 
     def learn(self, person: Person, kind: str, value: str) -> None:
         if value and value not in self.aliases[person][kind]:

@@ -96,7 +96,9 @@ class Downloads:
         is_wrapping = len(work) == 1 and work[0].holds_files and folder.path.count("/") < MAX_DEPTH
         if is_wrapping and ((alone and personal) or self._holds_several(work[0], alone, Counter())):
             return True
-        handouts = [item for item in personal if any(self.labels.is_handout(w.stem) for w in self._work(item))]
+        handouts = [
+            item for item in personal if any(self.labels.is_handout(w.stem) for w in self._work(item))
+        ]
         if len(others) > 1 or len(handouts) > 1 or (personal and SECTION.search(folder.stem)):
             return True
         if len(personal) < len(work) and any(self.labels.is_handout(item.stem) for item in work):
@@ -107,7 +109,9 @@ class Downloads:
             return len({item.stem for item in work}) > 1 and bool(personal)
         # Students name their files after the assignment, after themselves, or alike.
         notebooks = [item.stem for item in personal if item.code != ".py"]
-        unlike = [stem for stem in notebooks if stems[stem] < 2 and folder.stem not in re.split(r"[\W_]", stem)]
+        unlike = [
+            stem for stem in notebooks if stems[stem] < 2 and folder.stem not in re.split(r"[\W_]", stem)
+        ]
         is_beside_students = any(map(self.labels.is_handout, stems))
         return len(unlike) > max(3 if is_beside_students else 1, len(notebooks) / 2)
 

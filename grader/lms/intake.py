@@ -51,12 +51,12 @@ def take_in(
         downloads = Downloads(tree, name, support, labels, heads, zone)
         items = _items(paths, root, labels)
         expected = _enrol(listed_rows, downloads, section) if roster else set()
-        filing = Filing(folder, downloads, policy_of(folder, assignment).group_size, section, expected)
+        filing = Filing(folder, downloads, policy_of(folder, assignment), section, expected)
         entries = {item: _entries(item, downloads, len(paths)) for item in items}
         filing.reconsider()
-        # The sheet's ids may be known only once the download is in, but an attempt needs its time at once.
         for item in items:
-            filing.sort(entries[item], item)
+            filing.sort(entries[item], str(item.source))
+        # The sheet's ids may be known only from the download.
         corrected = _note_times(times, timed_rows, downloads) if times else []
         filing.record(corrected)
         _update_notices(name, items, downloads.notices | _off_the_roster(filing.ledger, directory))

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
+from typing import Any
 
 from grader.lms.archives import Item
 from grader.lms.directory import PUBLIC
@@ -23,6 +24,17 @@ class Sender:
     name: str = ""
     longer_ids: tuple[str, ...] = ()
     """What the id may be instead, the longest first, where the file's name does not show its start."""
+
+    @classmethod
+    def of(cls, lms: dict[str, Any]) -> "Sender":
+        """As an attempt remembers it."""
+        kind, id, name, longer_ids = lms.get("sender", ["", "", "", []])
+        return cls(kind, id, name, tuple(longer_ids))
+
+    @property
+    def key(self) -> "Sender":
+        """What is the same for all of one person's files. Moodle's ids repeat from course to course."""
+        return self if self.kind == "moodle" else replace(self, name="")
 
 
 @dataclass(eq=False)
@@ -157,11 +169,12 @@ def _seems_named_by_hand(match: re.Match[str], labels: Labels) -> bool:
         return False
     owners, reading = labels.directory.with_id(id, PUBLIC), labels.read(name)
     return bool(
-        is_date(id)
+        (is_date(id) and (len(id) > 4 or len(serial) < 5))
         or is_date(serial)
         or (name and labels.is_generic(name) and not re.search("(?i)team|group|组", name))
         or reading.numbers
         or (reading.ids and not reading.words and not name.isalpha())
-        or (owners and (owners & reading.people or labels.directory.with_id(serial, PUBLIC)))
+        or owners & reading.people
+        or labels.directory.with_id(serial, PUBLIC)
         or (serial and len(serial) < 3 and len(id) > 3)
     )

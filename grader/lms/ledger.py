@@ -40,9 +40,8 @@ class Ledger:
     def of(self, people: Iterable[Person]) -> list[Attempt]:
         return list(dict.fromkeys(attempt for person in people for attempt in self.attempts[person]))
 
-    def fits(self, people: frozenset[Person]) -> bool:
-        """Whether they can be a group: each has no work yet, or has it with all the others."""
-        return len(people) == 1 or all(self.partners.get(person, people) >= people for person in people)
+    def are_partners(self, people: frozenset[Person]) -> bool:
+        return all(self.partners.get(person, set()) >= people for person in people)
 
     def add(
         self, people: frozenset[Person], digest: str, facts: dict[str, Any], is_last: bool = True

@@ -72,7 +72,11 @@ def _check_names(matches: Matches) -> None:
     """A name proves nothing where two ids, or two folders, come with it."""
     places: dict[Person, set[object]] = defaultdict(set)
     for entry, match in matches.items():
-        if match.by_name and not match.doubt:
+        if not (match.by_name or match.doubt):
+            for person in match.people:
+                # Without a roster, nothing says that only one person has the name.
+                places[person] |= set() if person.listed else {"an id"}
+        elif not match.doubt:
             (person,) = match.people
             places[person].add((match.learnt.kind, match.learnt.id) if match.learnt else _folder(entry))
     for entry, match in matches.items():

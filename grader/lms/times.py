@@ -23,7 +23,9 @@ _NO_TIME = ("", "na", "none", "null", "nan", "missing", "notsubmitted", "未交"
 def read_written_time(text: str, zone: tzinfo | None = None, day_first: bool | None = None) -> datetime:
     """A day and a time of day, in any language. Raises ValueError, also where it could mean two days."""
     text = " ".join(unicodedata.normalize("NFKC", text).split())[:100]
-    text = re.sub(r"([上下])午 ?([\d:]+)", lambda half: f" {half[2]} {'AM' if half[1] == '上' else 'PM'}", text)
+    text = re.sub(
+        r"([上下])午 ?([\d:]+)", lambda half: f" {half[2]} {'AM' if half[1] == '上' else 'PM'}", text
+    )
     if not (clock := _CLOCK.search(text)):
         raise ValueError("it needs a day and a time of day")
     if (zoned := _ZONE.fullmatch(text)) and zoned.start(2) >= clock.end():

@@ -14,7 +14,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import IO
+from typing import IO, Self
 
 from grader.reading.model import Unreadable
 from grader.texts import say
@@ -26,7 +26,8 @@ MAX_FILES = 10_000
 DEFLATE64 = 9
 
 _UNICODE_PATH = 0x7075
-_SIGNATURES = {b"7z\xbc\xaf": "7zip", b"Rar!\x1a\x07\x00": "rar", b"Rar!\x1a\x07\x01": "rar5"}
+_SIGNATURES = {b"7z\xbc\xaf": "7zip", b"Rar!\x1a\x07\x00": "rar", b"Rar!\x1a\x07\x01": "all"}
+"""With libarchive's name for the format. Its Python binding has none for RAR 5."""
 _Member = tuple[str, int, bool, Iterable[bytes]]
 """A file's name, its size, whether it is a regular one, and its content."""
 
@@ -38,8 +39,13 @@ def as_zip(file: io.FileIO, name: str, is_read: Callable[[str], bool]) -> io.Fil
     if start.startswith(b"PK") or (not kind and name.lower().endswith(".zip")):
         return file
     with file, tempfile.TemporaryFile() as temporary:
-        with zipfile.ZipFile(temporary, "w") as archive:
-            _repack(_solid_members(file, name, kind) if kind else _tar_members(file), archive, is_read)
+        try:
+            with zipfile.ZipFile(temporary, "w") as archive:
+                _repack(_solid_members(file, name, kind) if kind else _tar_members(file), archive, is_read)
+        except (Unreadable, OSError):
+            raise
+        except Exception as error:  # Each library and each compression has errors of its own.
+            raise ValueError("it is damaged, or has a password") from error
         temporary.flush()
         return io.FileIO(os.dup(temporary.fileno()))
 
@@ -66,16 +72,22 @@ def _at_most(size: int, pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield piece
 
 
+class _TarHeader(tarfile.TarInfo):
+    @classmethod
+    def frombuf(cls, buf: bytes | bytearray, encoding: str, errors: str) -> Self:
+        header = super().frombuf(buf, encoding, errors)
+        if not header.isfile() and header.size > MB:  # tarfile would read it in one piece.
+            raise ValueError("a header is too large")
+        return header
+
+
 def _tar_members(file: io.FileIO) -> Iterator[_Member]:
-    try:
-        with tarfile.open(fileobj=file, encoding="utf-8") as archive:
-            for member in archive:
-                stream = archive.extractfile(member) if member.isfile() else None
-                pieces = iter(partial(stream.read, MB), b"") if stream else []
-                name = decode_names(member.name.encode(errors="surrogateescape")) + "/" * member.isdir()
-                yield name, member.size, member.isfile() or member.isdir(), pieces
-    except tarfile.TarError as error:
-        raise ValueError("not an archive, or cut short") from error
+    with tarfile.open(fileobj=file, encoding="utf-8", tarinfo=_TarHeader) as archive:
+        for member in archive:
+            stream = archive.extractfile(member) if member.isfile() else None
+            pieces = iter(partial(stream.read, MB), b"") if stream else []
+            name = decode_names(member.name.encode(errors="surrogateescape")) + "/" * member.isdir()
+            yield name, member.size, member.isfile() or member.isdir(), pieces
 
 
 def _solid_members(file: io.FileIO, name: str, kind: str) -> Iterator[_Member]:
@@ -83,15 +95,12 @@ def _solid_members(file: io.FileIO, name: str, kind: str) -> Iterator[_Member]:
         import libarchive
     except (ImportError, OSError, AttributeError, TypeError):  # It loads the system's library.
         raise Unreadable(say("intake.needs_libarchive", file=name)) from None
-    try:
-        with libarchive.fd_reader(file.fileno(), "all" if kind == "rar5" else kind, "none") as archive:
-            for member in archive:
-                path = member.pathname or "_"
-                path = decode_names(path) if isinstance(path, bytes) else path
-                path = path.rstrip("/") + "/" * member.isdir
-                yield path, member.size or 0, member.isreg or member.isdir, member.get_blocks(MB)
-    except libarchive.ArchiveError as error:
-        raise ValueError(error.msg) from error
+    with libarchive.fd_reader(file.fileno(), kind, "none") as archive:
+        for member in archive:
+            path = member.pathname or "_"
+            path = decode_names(path) if isinstance(path, bytes) else path
+            path = path.rstrip("/") + "/" * member.isdir
+            yield path, member.size or 0, member.isreg or member.isdir, member.get_blocks(MB)
 
 
 def inflated(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:

@@ -19,10 +19,12 @@ HANDOUT = ["forest.ipynb", "forest.zh.ipynb", "public_checks.py", "checkkit/runn
 
 
 class WindowsName(zipfile.ZipInfo):
-    """As Chinese Windows writes it: in GBK, without the UTF-8 flag."""
+    """As Windows writes it: in the system's code page, without the UTF-8 flag."""
+
+    code_page = "gbk"
 
     def _encodeFilenameFlags(self):
-        return self.filename.encode("gbk"), self.flag_bits
+        return self.filename.encode(self.code_page), self.flag_bits
 
 
 def zipped(files, *, gbk=False):
@@ -89,7 +91,9 @@ class Desk:
         before, statements = files(), []
         with connection.execute_wrapper(note):
             action()
-        return [each for each in statements if each.startswith(("INSERT", "UPDATE", "DELETE"))] + [*files() ^ before]
+        return [each for each in statements if each.startswith(("INSERT", "UPDATE", "DELETE"))] + [
+            *files() ^ before
+        ]
 
     def settings(self, *lines):
         self.folder.settings.write_text("\n".join(["[forest]", *lines]))

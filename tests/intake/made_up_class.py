@@ -16,7 +16,18 @@ NUMBERS = {
     "lettered": lambda n: f"20{29 + n % 2}S{123400 + n // 2}",
     "prefixed": lambda n: f"{'AB'[n % 2]}{3000000 + n // 2}",
 }
-SYSTEMS = ["hand", "hand", "hand", "folders", "chaoxing", "canvas", "moodle", "blackboard", "brightspace", "nbgrader"]
+SYSTEMS = [
+    "hand",
+    "hand",
+    "hand",
+    "folders",
+    "chaoxing",
+    "canvas",
+    "moodle",
+    "blackboard",
+    "brightspace",
+    "nbgrader",
+]
 
 
 @dataclass(frozen=True)
@@ -51,7 +62,9 @@ class MadeUpClass:
 
     def roster(self, students):
         header = ["Student ID", "Username", "Name", "Section", "Group"]
-        rows = [[s.number, s.username, s.name, s.section, s.group * (self.grouping == "roster")] for s in students]
+        rows = [
+            [s.number, s.username, s.name, s.section, s.group * (self.grouping == "roster")] for s in students
+        ]
         if self.system in ("canvas", "moodle"):
             header = ["ID", "SIS User ID", "SIS Login ID", "Student", *header[3:]]
             rows = [[self._lms_id(s), *row] for s, row in zip(students, rows, strict=True)]
@@ -97,7 +110,10 @@ class MadeUpClass:
         form = random.choice(["", "", "%Y%m%d", "%Y-%m-%d", "%Y%m%d_%H%M%S", "%Y", "%m月%d日"])
         if any(time.strftime(form) == each.number and not self._is_only(each) for each in self.students):
             form = ""  # Beside its owner's namesake, nobody could tell that date from the id.
-        extras = [time.strftime(form), random.choice(["", "hw1", "作业2", "forest", "final", "随机森林", "rf"])]
+        extras = [
+            time.strftime(form),
+            random.choice(["", "hw1", "作业2", "forest", "final", "随机森林", "rf"]),
+        ]
         for extra in filter(None, extras):
             parts.insert(random.choice([0, len(parts)]), extra)
         numbers = {student.number for student in self.students}
@@ -126,7 +142,11 @@ class MadeUpClass:
         return f"{name}{'_LATE' * batch}_{self._lms_id(student)}_{self.serial}_{own}.ipynb", is_clear
 
     def _moodle(self, student, owners, batch):
-        name, id = (student.group, 12 + student.serial // 2) if student.group else (student.name, self._lms_id(student))
+        name, id = (
+            (student.group, 12 + student.serial // 2)
+            if student.group
+            else (student.name, self._lms_id(student))
+        )
         return f"{name}_{id}_assignsubmission_file{self.random.choice(['/', '_/', '_'])}forest.ipynb", True
 
     def _blackboard(self, student, owners, batch):

@@ -82,7 +82,10 @@ def test_a_roster_accounts_for_everyone(desk):
         ("一班/学生甲.ipynb 二班/学生乙.ipynb", "学生甲 学生乙"),
         ("a/tree.ipynb a/vote.ipynb b/tree.ipynb b/vote.ipynb", "a b"),
         ("a/tree.ipynb a/vote.ipynb b/forest.ipynb", "a b"),
-        ("班级203001/20301000.py 班级203001/20301001.py 班级203002/20302000.py", "20301000 20301001 20302000"),
+        (
+            "班级203001/20301000.py 班级203001/20301001.py 班级203002/20302000.py",
+            "20301000 20301001 20302000",
+        ),
     ],
 )
 def test_without_a_roster(desk, files, students):
@@ -164,7 +167,11 @@ def test_a_canvas_id_is_not_a_student_number(desk):
 
 def test_canvas_names_of_groups_and_links(desk):
     files = ["team_1_101_55001_x.py", "team_2_LATE_102_55002_x.py", "student03_103_link.html"]
-    assert desk.take(desk.zip(dict.fromkeys(files, "x"))) == {"101": {"x.py": "x"}, "102": {"x.py": "x"}, "103": {}}
+    assert desk.take(desk.zip(dict.fromkeys(files, "x"))) == {
+        "101": {"x.py": "x"},
+        "102": {"x.py": "x"},
+        "103": {},
+    }
 
 
 def test_canvas_suffixes_are_taken_off(desk):

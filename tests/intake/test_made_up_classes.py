@@ -57,5 +57,7 @@ def test_without_a_roster_two_peoples_files_never_become_one_attempt(desk):
             truth = take_in_a_class(desk, MadeUpClass(Random(seed)), with_roster=False)
             for attempts in desk.attempts.values():
                 for attempt in attempts:
-                    assert len({frozenset(truth[text][0]) for text in desk.files(attempt).values()}) == 1, seed
+                    assert len({frozenset(truth[text][0]) for text in desk.files(attempt).values()}) == 1, (
+                        seed
+                    )
             transaction.set_rollback(True)

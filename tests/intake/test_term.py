@@ -65,7 +65,9 @@ def test_another_sections_download_without_its_roster_waits_for_it(desk):
 def test_participant_7_of_two_courses(desk, second):
     for name in ("Student 01", second, "Student 01", second):
         desk.take(desk.zip(moodle((name, 7, name))))
-    assert {name_of(id): texts for id, texts in desk.texts.items()} == {n: [n] for n in ("Student 01", second)}
+    assert {name_of(id): texts for id, texts in desk.texts.items()} == {
+        n: [n] for n in ("Student 01", second)
+    }
 
 
 def test_moodles_ids_change_with_the_assignment(desk):
@@ -104,7 +106,7 @@ def test_moodles_teams(desk, language, is_later):
     desk.take(download, roster=worksheet(language))
     by_name = {name_of(id): texts for id, texts in desk.texts.items()}
     assert by_name == {f"Student 0{n}": ["red" if n < 7 else "blue"] for n in (5, 6, 7, 8)}
-    assert is_later or (set(desk.texts) == set("5678") and desk["5"] == desk["6"])
+    assert set(desk.texts) == set("5678") and desk["5"] == desk["6"]
     assert desk.writes_of(lambda: desk.take(download, roster=worksheet(language))) == []
 
 
@@ -131,6 +133,12 @@ def test_a_rosters_groups_do_not_pool_individual_work(desk):
     assert (desk.texts["20300004"], desk.notices) == (["c"], {})
 
 
+def test_a_group_size_of_1_turns_a_rosters_groups_off(desk):
+    desk.settings("group_size = 1")
+    desk.take(desk.file("20300001.py", "a"), roster=GROUPS)
+    assert (desk.texts, desk.notices) == ({"20300001": ["a"]}, {})
+
+
 def test_each_section_numbers_its_own_groups(desk):
     roster = "id,section,group\ns1,A,1\ns2,A,1\ns3,B,1\ns4,B,1"
     desk.take(desk.file("s1.py", "a"), roster=roster)
@@ -152,8 +160,12 @@ def test_several_ids_on_one_file(desk, name):
 
 def test_a_person_is_in_one_group(desk):
     desk.settings("group_size = 2")
-    desk.take(desk.file("20300001_20300002.py", "ours"), desk.file("20300011.py", "own"), roster=FIRST + SECOND)
-    desk.take(desk.zip({"20300002_20300003.py": "x", "20300011_20300012.py": "y", "20300001_20300002.py": "z"}))
+    desk.take(
+        desk.file("20300001_20300002.py", "ours"), desk.file("20300011.py", "own"), roster=FIRST + SECOND
+    )
+    desk.take(
+        desk.zip({"20300002_20300003.py": "x", "20300011_20300012.py": "y", "20300001_20300002.py": "z"})
+    )
     assert [each.split()[0] for each in desk.waiting.values()] == ["other_group"] * 2
     assert desk.texts["20300002"] == ["ours", "z"]
     with pytest.raises(UsageError, match="another group"):

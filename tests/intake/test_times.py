@@ -12,7 +12,8 @@ from tests.classroom.small_class import enter_mark, grades_of, make_assignment, 
 HEADERS = {
     "Participant ": "Identifier,Full name,Email address,Status,Grade,Maximum Grade,Grade can be changed,"
     "Last modified (submission),Online text,Last modified (grade)",
-    "参与者": "标识,全名,电子邮件地址,状态,成绩,最高成绩,成绩可以被修改,最后修改 (作业),在线文本,最后修改 (成绩)",
+    "参与者": "标识,全名,电子邮件地址,状态,成绩,最高成绩,成绩可以被修改,"
+    "最后修改 (作业),在线文本,最后修改 (成绩)",
     "Osallistuja ": "Tunniste,Koko nimi,Sähköposti,Tila,Arviointi,Maksimi,Voi muuttaa,Muokattu (palautus),"
     "Teksti,Muokattu (arvosana)",
 }
@@ -68,7 +69,10 @@ def test_brightspace_with_the_day_first(desk, joint):
     times = ["28 February, 2030 1022 AM", "1 March, 2030 905 PM", "March 2, 2030 905PM", "3 mars 2030 2105"]
     desk.take(desk.zip({f"501-90 - Student 01 - {time}{joint}x.py": time for time in times}))
     assert desk.texts == {"501": times}
-    assert [each.time[5:16] for each in desk.attempts["501"]] == ["02-28T10:22", *(f"03-0{n}T21:05" for n in "123")]
+    assert [each.time[5:16] for each in desk.attempts["501"]] == [
+        "02-28T10:22",
+        *(f"03-0{n}T21:05" for n in "123"),
+    ]
 
 
 @pytest.mark.parametrize("word", HEADERS)
@@ -89,7 +93,8 @@ def test_an_old_worksheet_does_not_time_newer_work(desk):
 
 def test_a_sheet_of_times(desk):
     download = desk.zip({"a_101_5001_x.py": "a", "b_102_5002_x.py": "b", "c_103_5003_x.py": "c"})
-    rows = "ID,Due,Submitted\n101,1/3/2030 10:00,2/3/2030 10:00\n102,,13/3/2030 10:00 +08:00\n103,,-\n9,,1/1/2030 1:00"
+    rows = "ID,Due,Submitted\n101,1/3/2030 10:00,2/3/2030 10:00\n"
+    rows += "102,,13/3/2030 10:00 +08:00\n103,,-\n9,,1/1/2030 1:00"
     desk.take(download, times=rows)
     assert [desk[id].time for id in desk.work] == ["2030-03-02T10:00:00", "2030-03-13T10:00:00+08:00", None]
     assert "9" in desk.notices["times.csv"]
