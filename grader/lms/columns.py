@@ -155,8 +155,11 @@ def _maximum(table: Table, index: int, heading: str) -> float | None:
     if match and "canvas" not in table.columns:
         stated.append("100" if match[4] else match[match.lastindex or 0])
     for column, other in enumerate(table.rows[table.header]):
+        cells = [table.cell(row, column) for row in table.people]
         if _MAXIMUM.fullmatch(plain(other)):
-            stated += [table.cell(row, column) for row in table.people]
+            stated += cells
+        elif "moodle" in table.columns and column == index + 1:  # in a worksheet that has been edited
+            stated += filter(_WORKSHEET_NUMBER.fullmatch, cells)
     maxima = {_amount(text) for text in stated if text} - {0}
     if len(maxima) > 1:
         listed = " and ".join(f"{maximum:g}" for maximum in sorted(maxima)[:3])

@@ -25,7 +25,7 @@ from grader.texts import Text, number, pick, say
 
 __all__ = [
     "SYSTEMS", "Export", "Remark", "Selection", "class_assignments", "feedback_archive", "filled_gradebook",
-    "points_table", "sections", "select",
+    "lost_assignments", "points_table", "sections", "select",
 ]  # fmt: skip
 
 _LISTS = ("by_name", "overwritten", "kept", "capped", "without_row", "ambiguous", "rows_without_work")
@@ -57,6 +57,8 @@ class Selection:
     is_term: bool
     section: str
     zeros: bool
+    lost: list[str]
+    """The term's assignments that the course no longer has."""
 
     @property
     def name(self) -> str:
@@ -65,14 +67,13 @@ class Selection:
 
 def class_assignments(course: Course) -> list[Assignment]:
     """Those that this class has begun, in the course's order."""
-    begun = set(AssignmentState.objects.values_list("name", flat=True))
-    begun.update(Attempt.objects.values_list("assignment", flat=True).distinct())
-    if gone := begun.difference(course.names()):
-        raise UsageError(
-            f"This class has work for {min(gone)}, which the course in {course.root} does not have. Name "
-            "the class's course with --course DIR, or export the assignments one by one."
-        )
-    return sorted(map(course.assignment, sorted(begun)), key=lambda assignment: assignment.order)
+    names = sorted(_begun().intersection(course.names()))
+    return sorted(map(course.assignment, names), key=lambda assignment: assignment.order)
+
+
+def lost_assignments(course: Course) -> list[str]:
+    """Those that this class has begun, and the course no longer has."""
+    return sorted(_begun().difference(course.names()))
 
 
 def sections() -> list[str]:
@@ -98,7 +99,8 @@ def select(
             f"{folder.root} holds no results{f' for {assignment}' if assignment else ''}. Run `grader grade "
             f"{assignment or 'ASSIGNMENT'}` first, or name the class folder with --out."
         )
-    return Selection(folder, graded, whole_class, not assignment, section, zeros)
+    lost = [] if assignment else lost_assignments(course)
+    return Selection(folder, graded, whole_class, not assignment, section, zeros, lost)
 
 
 def points_table(chosen: Selection, ending: str = ".csv") -> Export:
@@ -170,6 +172,11 @@ def feedback_archive(chosen: Selection, lms: str = "") -> Export:
     return Export(content, f"{chosen.name}-feedback.zip", done, remarks + _remarks(chosen))
 
 
+def _begun() -> set[str]:
+    attempted = Attempt.objects.values_list("assignment", flat=True).distinct()
+    return {*AssignmentState.objects.values_list("name", flat=True), *attempted}
+
+
 def _with_zeros(assignment: Assignment, grades: list[Grade]) -> list[Grade]:
     """No 0 for one whose work may be lying unassigned, or who has been given more time and still has it."""
     owners = [file.likely_owners for file in waiting_files(assignment.name)]
@@ -210,12 +217,10 @@ def _about_filling(assignment: Assignment, filling: Filling) -> Iterator[Remark]
 
 
 def _remarks(chosen: Selection) -> list[Remark]:
-    return [
-        _of(chosen, assignment, remark)
-        for assignment, grades in chosen.graded
-        for remark in _about_grades(chosen, assignment, grades)
-        if remark.items
-    ]
+    remarks = [Remark(say("export.lost"), chosen.lost)]
+    for assignment, grades in chosen.graded:
+        remarks += [_of(chosen, assignment, each) for each in _about_grades(chosen, assignment, grades)]
+    return [remark for remark in remarks if remark.items]
 
 
 def _about_grades(chosen: Selection, assignment: Assignment, grades: list[Grade]) -> Iterator[Remark]:

@@ -14,7 +14,7 @@ from grader.classroom.submitted import notice_changes
 from grader.classroom.timestamps import TIMESTAMP
 from grader.course.model import Assignment
 from grader.files import write_if_changed
-from grader.lms.export import class_assignments
+from grader.lms.export import class_assignments, lost_assignments
 from grader.lms.nbgrader_gradebook import write_gradebook
 from grader.reports.publish import publish
 
@@ -24,8 +24,10 @@ _SECRET = "submission_secret.txt"
 def prepare(config_file: str, app: Any) -> None:
     """Class folders name this function, so it keeps its name and place."""
     with open_class(Path(config_file).resolve().parent) as folder, folder.lock():
-        graded = []
-        for assignment in class_assignments(course_of(folder, None)):
+        course, graded = course_of(folder, None), []
+        for name in lost_assignments(course):
+            app.log.warning("%s is left out, since the course in %s no longer has it.", name, course.root)
+        for assignment in class_assignments(course):
             notice_changes(folder, assignment.name)  # `collect --update` deletes what it replaces
             graded.append((assignment, class_grades(folder, assignment)))
         if type(app).__name__ != "ReleaseFeedbackApp":

@@ -85,7 +85,7 @@ class _Writer:
                 for check in checks
             )
             yield self._text(checks[0].message)
-            for example in examples:
+            for example in examples[:1]:
                 for label, value in example._asdict().items():
                     indented = "\n".join(f"    {line}" for line in value.splitlines())
                     yield value and f"{self._word(label)}:\n\n{indented}"

@@ -155,6 +155,12 @@ def test_a_moodle_worksheet_is_scaled_in_any_language(fill, student, header, row
     assert fill(f"{header}\n{row.format('')}\n") == f"{header}\n{row.format(points)}\n"
 
 
+def test_a_worksheet_with_a_note_among_its_grades_is_still_scaled(fill, student):
+    student(moodle="7")
+    template = "Identificador,Nombre,Estado,Calificación,Tope\nParticipante7,学生甲,Enviado,{},10.00"
+    assert fill(template.format("ver")) == template.format(8.75)
+
+
 def test_extra_credit_is_cut_to_the_maximum_only_for_moodle(fill, student, folder, forest):
     student(moodle="7")
     enter_mark(folder, forest, "00300001", "add", extra_credit=22.5)

@@ -97,6 +97,7 @@ def test_the_terms_table(folder, assignment, second):
     ]  # fmt: skip
     assert (rows["absent"]["sums"], rows["absent"]["total"], rows["excused"]["total"]) == ("", "90", "")
     assert remarked(export, "second: Missing") == ["excused", "nameless"]
+    assert remarked(points_table(chosen_of(folder, assignment, term=True)), "no longer has") == ["second"]
 
 
 def test_the_terms_table_asks_the_record_no_more_often_for_more_students(folder, assignment, second):
