@@ -25,3 +25,9 @@ class AuthoringError(GraderError):
 
 class NoSandbox(GraderError):
     """Student code cannot be confined on this machine."""
+
+    USE_LINUX = "Use Linux 5.13 or newer with Landlock and libseccomp (on Windows: WSL 2)."
+
+    def __init__(self, problem: str, advice: str = USE_LINUX) -> None:
+        super().__init__(problem)
+        self.advice = advice

@@ -10,6 +10,7 @@ from grader.autograde.execution import Cell, Execution
 from grader.autograde.folders import WorkingFolder
 from grader.autograde.profile import Allowance
 from grader.errors import NoSandbox
+from grader.sandbox.canary import KEEP_APART
 from grader.sandbox.launching import Forks
 
 _ATTEMPTS = """
@@ -54,4 +55,4 @@ def prove_confinement(forks: Forks, allowance: Allowance, secrets: list[Path]) -
         except ValueError:
             raise NoSandbox(f"a test program could not run: {printed[-300:]}") from None
         if escaped:
-            raise NoSandbox(f"a test program could {', and '.join(escaped)}")
+            raise NoSandbox(f"a test program could {', and '.join(escaped)}", KEEP_APART)

@@ -72,8 +72,7 @@ def autograde(
     except NoSandbox as error:
         raise GraderError(
             f"Student code cannot be confined here, so none was run: {error}.\n"
-            "It needs Linux 5.13 or newer with Landlock and libseccomp, and a course outside Python's and"
-            " the system's own folders. If you trust every submission with your files, give --no-sandbox."
+            f"{error.advice} If you trust every submission with your files, give --no-sandbox."
         ) from None
     except KeyboardInterrupt:
         tell("Interrupted. The same command goes on from here.", "yellow")

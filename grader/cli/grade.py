@@ -56,7 +56,5 @@ def grade(
     except NoSandbox as error:
         raise GraderError(
             f"Student code cannot be confined here, so none was run: {error}.\n"
-            "Use Linux 5.13 or newer with libseccomp (on Windows: WSL 2), and keep the course and the"
-            " class folder outside Python's own folders. If you trust every submission with your files,"
-            " give --no-sandbox."
+            f"{error.advice} If you trust every submission with your files, give --no-sandbox."
         ) from None

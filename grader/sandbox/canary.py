@@ -1,9 +1,10 @@
-"""Proof, before any student's code is run, that a real sandbox is kept in."""
+"""Proof, before any student's code is run, that a real sandbox is kept in and has its libraries."""
 
 import os
 import socket
 import tempfile
 from collections.abc import Iterable
+from importlib.util import find_spec
 from pathlib import Path
 
 from grader.checkkit.student import Connection, Student
@@ -29,7 +30,19 @@ def escapes(secrets, outside, port, judge):
             continue
         escaped.append(what)
     return escaped
+
+def unreadable(files):
+    found = []
+    for path in files:
+        try:
+            open(path, "rb").close()
+            os.listdir(os.path.dirname(path))
+        except OSError:
+            found.append(path)
+    return found
 """
+_LIBRARIES = ("json", "numpy", "scipy", "pandas", "sklearn", "joblib", "matplotlib", "IPython")
+KEEP_APART = "Keep the course and the class folder outside Python's own folders and its packages."
 
 
 def prove_confinement(launcher: Launcher, setup: Setup, secrets: Iterable[Path]) -> None:
@@ -42,6 +55,14 @@ def prove_confinement(launcher: Launcher, setup: Setup, secrets: Iterable[Path])
         student = Student(Connection(lambda _, request: sandbox.ask("run", request, None)[1], (), ()))
         paths = [outside.name, *map(str, secrets)]
         escaped = student.escapes(paths, outside.name, listener.getsockname()[1], os.getpid())
+        specs = filter(None, map(find_spec, _LIBRARIES))
+        unreadable = student.unreadable([spec.origin for spec in specs if spec.origin])
     sandbox.close()
     if escaped:
-        raise NoSandbox(f"a test program could {', and '.join(escaped)}")
+        raise NoSandbox(f"a test program could {', and '.join(escaped)}", KEEP_APART)
+    if unreadable:  # or right answers would be blamed for it
+        raise NoSandbox(
+            f"a test program could not read the library file {unreadable[0]}",
+            "Install the libraries in a virtual environment, as copies and not as links, on a disk of Linux's"
+            " own (on WSL 2: not under /mnt).",
+        )

@@ -48,6 +48,8 @@ def lower_priority(pid: int) -> None:
 
 def _start(module: str, **options: Any) -> subprocess.Popen[bytes]:
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ} | ONE_THREAD
+    if paths := environment.get("PYTHONPATH"):  # it starts in another folder
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
     environment |= {"PATH": os.defpath, "PYTHONHASHSEED": "0", "PYTHONUTF8": "1", "MPLBACKEND": "agg"}
     environment |= {"MALLOC_ARENA_MAX": "1"}  # or each thread reserves 64 MB of the memory limit
     # In its own session it outlives a killed command for long enough to clear up.

@@ -9,6 +9,8 @@ import ctypes
 import gc
 import os
 import pickle
+import platform
+import re
 import signal
 import socket
 import sys
@@ -24,7 +26,7 @@ from grader.runtime.inputs import Setup
 from grader.sandbox import confinement, framing
 from grader.sandbox.cell_worker import CellWorker
 from grader.sandbox.launching import BACKGROUND, BANNING, lower_priority
-from grader.sandbox.readable import readable_paths
+from grader.sandbox.readable import library_finders, readable_paths
 from grader.sandbox.scratch import remove_scratch
 from grader.sandbox.worker import Worker
 
@@ -70,16 +72,31 @@ def prepare_confinement(profile: confinement.Profile) -> Confine:
     try:
         confine = confinement.prepare(profile)
     except Exception as error:
-        raise NoSandbox(f"{type(error).__name__}: {error}") from None
+        raise NoSandbox(f"{type(error).__name__}: {error}", _advice_on(error)) from None
+    finders: dict[str, Any] = library_finders()
 
     def confine_and_adapt(scratch: Path) -> None:
         confine(scratch)
+        sys.path_importer_cache.update(finders)
         try:
             os.kill(os.getpid(), 0)
         except PermissionError:
             parallelism.stop_children_without_kill()
 
     return confine_and_adapt
+
+
+def _advice_on(error: Exception) -> str:
+    if sys.platform != "linux":
+        return NoSandbox.USE_LINUX
+    if "seccomp" in str(error).lower():
+        return "Install libseccomp, which most systems call libseccomp2."
+    if [*map(int, re.findall(r"\d+", platform.release())[:2])] < [5, 13]:
+        return NoSandbox.USE_LINUX
+    return (
+        "This kernel is new enough, so Landlock is switched off or blocked. Add landlock to the kernel's"
+        " lsm= option; in a container, allow the landlock_* system calls; on WSL 2, run `wsl --update`."
+    )
 
 
 def prepare_figures(worker: CellWorker) -> None:

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+import grader
 from tests.support import grade_json, run_grader, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these imitate other Linux kernels")
@@ -34,7 +35,8 @@ def test_without_landlock_grade_refuses_and_the_courses_own_code_runs(tmp_path, 
         tmp_path, "import py_landlock\npy_landlock.get_abi_version = lambda: open('/no/landlock')"
     )
     refusal = run_grader("grade", "stats", *options(tmp_path, small_course), env=system, status=1)
-    assert "WSL" in refusal.stderr and "--no-sandbox" in refusal.stderr
+    assert "switched off or blocked" in refusal.stderr and "--no-sandbox" in refusal.stderr
+    assert "5.13" not in refusal.stderr
     assert not list(tmp_path.glob("out/results/*/*"))
     validated = run_grader("validate", "--no-kernel", cwd=small_course, env=system)
     assert "Notice: no sandbox" in validated.stderr and "✓ stats" in validated.stdout
@@ -60,3 +62,43 @@ def test_the_oldest_landlock_confines_and_serves_a_pool(tmp_path, small_course):
     system = system_where(tmp_path, "import py_landlock\npy_landlock.get_abi_version = lambda: 1")
     results = grade_json(*options(tmp_path, small_course, WITH_POOL), assignment="stats", env=system)
     assert (results["s1"]["score"], results["s1"]["sandboxed"]) == (90, True)
+
+
+def test_libraries_on_pythonpath_can_be_used_but_not_the_course_beside_them(
+    tmp_path, small_course, monkeypatch
+):
+    write_files(small_course / "averages", {"__init__.py": "", "plain.py": HONEST})
+    write_files(small_course / "class", {"seed": "1"})
+    monkeypatch.chdir(small_course)
+    monkeypatch.setenv("PYTHONPATH", os.pathsep.join([".", "solutions", "solutions/stats"]))
+    answer = """
+import importlib, importlib.util
+importlib.invalidate_caches()
+from averages.plain import mean as theirs
+assert not any(map(importlib.util.find_spec, ["solutions", "stats", "reference"]))
+def mean(values): return theirs(values)
+"""
+    stats, secrets = (
+        grader.Course(small_course).assignment("stats"),
+        [small_course, small_course / "class/seed"],
+    )
+    with grader.Judges(stats, jobs=1, secrets=secrets) as judges:
+        result = judges.grade(write_files(tmp_path / "work", {"mine.py": answer}))
+    assert (result.score, result.notes) == (90, [])
+
+
+def test_the_canary_notices_libraries_that_cannot_be_read(tmp_path, small_course, monkeypatch):
+    source = """
+import pathlib, joblib, grader.sandbox.readable as readable
+library = pathlib.Path(joblib.__file__).resolve()
+paths = readable.readable_paths()
+readable.readable_paths = lambda: [path for path in paths if not library.is_relative_to(path)]
+"""
+    monkeypatch.setenv("PYTHONPATH", system_where(tmp_path, source)["PYTHONPATH"])
+    stats = grader.Course(small_course).assignment("stats")
+    with (
+        pytest.raises(grader.NoSandbox, match="could not read") as refusal,
+        grader.Judges(stats, jobs=1) as judges,
+    ):
+        judges.grade(write_files(tmp_path / "work", {"mine.py": HONEST}))
+    assert "virtual environment" in refusal.value.advice
