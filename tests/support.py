@@ -11,6 +11,7 @@ from pathlib import Path
 import psutil
 
 from grader.authoring.notebooks import code_cell, handout_notebook, save, solved_notebook
+from grader.authoring.release import release
 from grader.course.loading import Course
 
 __all__ = [
@@ -66,6 +67,7 @@ def new_course(folder):
     (folder / "solutions" / "__init__.py").touch()
     run_grader("new", "stats", "--course", folder)
     edit(folder / "solutions/stats/assignment.toml", "languages =", "cpu_seconds = 1\nlanguages =")
+    release(stats := Course(folder).assignment("stats"), stats.handout)
     return folder
 
 

@@ -76,7 +76,8 @@ class Loader:
                 is_new, limit = key not in self._runs, self._limit(step.needed)
                 self._allow(sandbox, limit)
                 kind, value = sandbox.ask("resume", self._decide(step))
-                sandbox.check_limits(processes=time.monotonic() - clock > _QUICK_SECONDS)
+                is_quick = step.declares or time.monotonic() - clock < _QUICK_SECONDS
+                sandbox.check_limits(processes=not is_quick)
                 self._spent[step.needed] += (watchdog.seconds - began) * is_new
             try:
                 report = value_of(sandbox, kind, value)

@@ -6,6 +6,7 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
 
@@ -46,12 +47,11 @@ class Judge:
 
     @pytest.fixture
     def student(self, request: pytest.FixtureRequest) -> Student:
-        self._connection = self._session.connect(self._level, request.node.name, self._use)
-        return Student(self._connection)
+        return self._student(request.node.name)
 
     @pytest.fixture
     def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
-        return np.random.default_rng(seeds.for_inputs(self._job.seed, request.node.name))
+        return self._rng(request.node.name)
 
     @pytest.fixture
     def seed(self) -> int:
@@ -73,6 +73,7 @@ class Judge:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         for item in session.items:
             self._items.setdefault(getattr(item, "originalname", item.name), []).append(item)
+        self._plain = {item for item in session.items if _is_plain(item)}
         for check in self._assignment.checks:
             if check.id not in self._items and not self.error:
                 self.error = AuthoringError.at(check.path, check.line, f"pytest did not collect {check.id}.")
@@ -107,9 +108,7 @@ class Judge:
         for item in self._items[check.id]:
             self._raised = self._connection = None
             with _own_time_limit():
-                # Which check comes next is not known in advance, so what it does not share goes only now.
-                item.session._setupstate.teardown_exact(item)
-                runtestprotocol(item, log=False, nextitem=item.parent)  # type: ignore[arg-type]
+                self._run_test(item)
             try:
                 self._session.end_test()
             except Stopped as stop:
@@ -124,6 +123,29 @@ class Judge:
                 raise self._locate(self._raised, check.path, check.line) from self._raised
         return None, passed
 
+    def _run_test(self, item: Any) -> None:
+        # Which check comes next is not known in advance, so what it does not share goes only now.
+        item.session._setupstate.teardown_exact(item)
+        if item not in self._plain:
+            runtestprotocol(item, log=False, nextitem=item.parent)
+            return
+        makers = {
+            "student": self._student,
+            "rng": self._rng,
+            "seed": lambda _: seeds.for_class(self._job.seed),
+        }
+        try:
+            item.obj(**{name: makers[name](item.name) for name in item._fixtureinfo.argnames})
+        except BaseException as error:
+            self._raised = error
+
+    def _student(self, test: str) -> Student:
+        self._connection = self._session.connect(self._level, test, self._use)
+        return Student(self._connection)
+
+    def _rng(self, test: str) -> np.random.Generator:
+        return np.random.default_rng(seeds.for_inputs(self._job.seed, test))
+
     def _locate(self, error: BaseException, path: Path, line: int | None = None) -> AuthoringError:
         """The last place in the course's own files that an error passed through."""
         course = (self._assignment.folder, self._assignment.handout)
@@ -131,6 +153,19 @@ class Judge:
             if any(folder in Path(frame.filename).parents for folder in course):
                 path, line = Path(frame.filename), frame.lineno
         return AuthoringError.at(path, line, f"{type(error).__name__}: {getattr(error, 'msg', error)}")
+
+
+def _is_plain(item: Any) -> bool:
+    """Whether a test needs only the judge's fixtures, and so can be called without pytest's overhead."""
+    if not isinstance(item, pytest.Function) or item.cls or item.own_markers or iscoroutinefunction(item.obj):
+        return False
+    hooks = item.config.pluginmanager.get_plugins()
+    if any(getattr(plugin, "__name__", "").endswith("conftest") for plugin in hooks):
+        return False
+    definitions = [found[-1] for found in item._fixtureinfo.name2fixturedefs.values()]
+    return set(item._fixtureinfo.argnames) <= {"student", "rng", "seed"} and all(
+        isinstance(getattr(definition.func, "__self__", None), Judge) for definition in definitions
+    )
 
 
 @contextmanager

@@ -91,6 +91,8 @@ class Announcement(NamedTuple):
     needed: bool
     """An answer may rely on it."""
     binds: list[str]
+    declares: bool = True
+    """It only defines or imports, so it starts no process."""
 
 
 class CheckStart(NamedTuple):

@@ -93,11 +93,14 @@ class Program:
         if stub and all(self.answers[name].rank == Rank.OWN for name in binds & self.answers.keys()):
             return
         index, needed = position - self._first_of_cell[cell], position in self._needed
-        if not self._may_run(Announcement(cell, index, statement.line, needed, sorted(binds)[:100])):
+        declares = isinstance(statement.node, DECLARATIONS)
+        if not self._may_run(
+            Announcement(cell, index, statement.line, needed, sorted(binds)[:100], declares)
+        ):
             return
         before = {name: self.namespace.get(name) for name in binds}
         self._shell.run_statement(self._with_automagic(statement, cell), cell_file(cell), self.namespace)
-        if isinstance(statement.node, DECLARATIONS) and ANY_NAME not in binds:
+        if declares and ANY_NAME not in binds:
             self._effects[position] = {name for name in binds if self.namespace.get(name) is not before[name]}
         elif statement.node:
             self._effects[position] = {ANY_NAME}
