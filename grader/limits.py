@@ -25,6 +25,8 @@ NEEDED_LOADING_SECONDS = 120
 """For all of those. After it they get STATEMENT_SECONDS each, and after twice as long loading is given up."""
 STAND_IN_CALLS = 100_000
 """Of the reference's functions, in one check."""
+STAND_IN_SECONDS = 40
+"""For all of one submission's calls of them. Later ones are refused."""
 WALL_FACTOR = 30
 """Wall time is only a backstop: this many times the CPU limit."""
 ORPHAN_CPU_SECONDS = 1800

@@ -4,6 +4,7 @@ It runs in a sandbox of its own, since its arguments are the student's. The judg
 """
 
 import pickle
+import time
 from dataclasses import dataclass
 from typing import Any
 
@@ -23,6 +24,7 @@ _SECONDS_FOR_RELAYING = 0.0002
 """Given back to the student for each call, since sending it costs time that their own version would not."""
 
 Reply = tuple[str, Any]
+_BROKEN: Reply = "error", "RuntimeError"
 
 
 @dataclass
@@ -51,6 +53,8 @@ class StandIn:
         self._assignment, self._setup, self._launcher = assignment, setup, launcher
         self._sandbox: Sandbox | None = None
         self._use: Use | None = None
+        self._seconds = 0.0
+        """Of earlier sandboxes, and of the judge's decoding."""
         self.cpu_seconds = 0.0
 
     def relay(self, use: Use, student: Sandbox, reply: Reply, refer: Any = str, depth: int = 0) -> Reply:
@@ -59,8 +63,10 @@ class StandIn:
             use.calls += 1
             if use.calls > limits.STAND_IN_CALLS or depth > _MOST_NESTED_CALLS:
                 student.abandon("timeout")
-            student.watchdog.extend(_SECONDS_FOR_RELAYING)
-            outcome = self._call(use, student, _checked(student, reply[1]), depth)
+            outcome: Reply = _BROKEN
+            if self._spent() < limits.STAND_IN_SECONDS:
+                student.watchdog.extend(_SECONDS_FOR_RELAYING)
+                outcome = self._call(use, student, self._checked(student, reply[1]), depth)
             use.failed |= outcome[0] != "ok"
             reply = student.ask("resume", outcome, refer=refer)
         return reply
@@ -73,20 +79,21 @@ class StandIn:
     def _call(self, use: Use, student: Sandbox, request: Any, depth: int) -> Reply:
         reference = self._ready_for(use)
         if not reference.alive:  # an earlier call of this check ended it
-            return "error", "RuntimeError"
+            return _BROKEN
         try:
             kind, value = reference.ask("serve_other_sandbox", request)
             while kind == "ask":
                 use.calls += 1
                 asked = student.ask("serve_other_sandbox", value)
                 kind, value = self.relay(use, student, asked, depth=depth + 1)
-                if not reference.alive:
-                    return "error", "RuntimeError"
-                outcome = ("ok", _checked(student, value)) if kind == "ok" else _refusal(value)
+                if not reference.alive or self._spent() > limits.STAND_IN_SECONDS:
+                    self.close()
+                    return _BROKEN
+                outcome = ("ok", self._checked(student, value)) if kind == "ok" else _refusal(value)
                 kind, value = reference.ask("resume", outcome)
         except Stopped:
             if student.alive:
-                return "error", "RuntimeError"
+                return _BROKEN
             self.close()  # it still waits for the student's answer
             raise
         return ("ok", value) if kind == "ok" else _refusal(value)
@@ -95,24 +102,37 @@ class StandIn:
         if self._sandbox and use is self._use:
             return self._sandbox
         if not (self._sandbox and self._sandbox.alive):
+            self._seconds = self._spent()
             self._sandbox = Sandbox(self._launcher, self._setup)
-            self._sandbox.watchdog.allow(limits.NEEDED_STATEMENT_SECONDS)
-            source = read_source(self._assignment.folder / "reference.py")
-            kind, problem = self._sandbox.ask("become_reference", source)
-            if kind != "ok":
-                raise GraderError(f"The reference solution could not be loaded as a stand-in: {problem}")
+            self._load(self._sandbox)
         self._use = use
         self._sandbox.watchdog.allow(use.seconds + limits.STAND_IN_CALLS * _SECONDS_FOR_RELAYING)
         self._sandbox.ask("offer", use.names)
         return self._sandbox
 
+    def _load(self, sandbox: Sandbox) -> None:
+        sandbox.watchdog.allow(limits.NEEDED_STATEMENT_SECONDS)
+        try:
+            kind, problem = sandbox.ask(
+                "become_reference", read_source(self._assignment.folder / "reference.py")
+            )
+        except Stopped as stop:  # no doing of the student's
+            kind, problem = "stopped", stop.cause
+        if kind != "ok":
+            raise GraderError(f"The reference solution could not be loaded as a stand-in: {problem}")
 
-def _checked(student: Sandbox, payload: Any) -> bytes:
-    """What the student's sandbox sent, as a pickle of the judge's own making."""
-    try:
-        return pickle.dumps(wire.decode(payload, _Object))
-    except (framing.Malformed, TypeError):
-        student.abandon("malformed")
+    def _checked(self, student: Sandbox, payload: Any) -> bytes:
+        """What the student's sandbox sent, as a pickle of the judge's own making."""
+        start = time.thread_time()
+        try:
+            return pickle.dumps(wire.decode(payload, _Object))
+        except (framing.Malformed, TypeError):
+            student.abandon("malformed")
+        finally:
+            self._seconds += time.thread_time() - start
+
+    def _spent(self) -> float:
+        return self._seconds + (self._sandbox.watchdog.seconds if self._sandbox else 0)
 
 
 def _refusal(error: Any) -> Reply:

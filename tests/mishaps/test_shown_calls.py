@@ -108,3 +108,15 @@ def test_an_error_in_a_helper_names_the_helper_and_its_line(grade):
     message = said(grade(work, levels=["vote"]))[0]
     place = f"(cell {FIRST_EXTRA_CELL}, line 2)"
     assert message.startswith(f"winner, which majority_vote uses, raised ZeroDivisionError {place}")
+
+
+def test_endless_recursion_is_named_even_if_a_library_hides_it(grade):
+    vote = """
+    def majority_vote(p):
+        try:
+            np.unique(p)
+        except RecursionError:
+            raise TypeError("cannot compare") from None
+        return majority_vote(p)
+    """
+    assert "the recursion never ends" in said(grade(followed_by(vote), levels=["vote"]))[0]

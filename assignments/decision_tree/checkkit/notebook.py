@@ -81,6 +81,8 @@ def check(level_id: str) -> None:
     if level_id not in levels:
         raise ValueError(say("unknown_level", level=level_id, levels=", ".join(levels)))
     level, namespace = levels[level_id], sys._getframe(1).f_globals
+    if (handout_folder := str(Path(__file__).parents[1])) not in sys.path:  # the notebook may have left it
+        sys.path.append(handout_folder)
     tests = importlib.import_module("public_checks")
     printed, runs = _Printed(), list[_Run]()
     try:

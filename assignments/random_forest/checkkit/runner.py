@@ -3,6 +3,7 @@
 import dis
 import numbers
 import pickle
+import sys
 import traceback
 from collections import deque
 from collections.abc import Callable, Mapping, Set, ValuesView
@@ -136,6 +137,8 @@ def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> 
     frames = list(traceback.walk_tb(error.__traceback__))
     own = [(frame, line) for frame, line in frames if is_students(frame)]
     found: dict[str, Any] = {"kind": type(error).__name__, "detail": _detail(error)}
+    if len(frames) > 0.85 * sys.getrecursionlimit():  # a library may have turned it into another error
+        found["kind"] = "RecursionError"
     found["calls_before"] = vars(error).get("calls_before", 0)
     if own:
         frame, line = own[-1]
