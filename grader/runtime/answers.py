@@ -1,7 +1,7 @@
 """Which definition of each graded name counts."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import IntEnum
 from pathlib import Path
 from typing import Any
@@ -17,19 +17,19 @@ class Rank(IntEnum):
 class Answer:
     rank: Rank = Rank.STUB
     value: Any = None
-    methods: tuple[Any, ...] = ()
+    methods: dict[str, Any] = field(default_factory=dict)
     position: int = -1
-    """Of the statement that last defined it, or one of its methods."""
+    """Of the statement that last defined it, or replaced one of its methods."""
 
     def consider(self, value: Any, position: int, stub: bool, scratch: Path) -> None:
         """The last definition of the highest rank counts. A result is no definition at all."""
         if not callable(value):
             return
-        members = vars(value).values() if isinstance(value, type) else ()
-        methods = tuple(member for member in members if callable(member) or hasattr(member, "__get__"))
+        methods = _methods_of(value)
         if value is self.value:
-            if [*map(id, methods)] != [*map(id, self.methods)]:
-                self.methods, self.position = methods, position
+            if any(self.methods.get(name, method) is not method for name, method in methods.items()):
+                self.position = position
+            self.methods |= methods
             return
         rank = Rank.STUB if stub else Rank.LIBRARY if _is_borrowed(value, scratch) else Rank.OWN
         if rank >= self.rank:
@@ -38,6 +38,14 @@ class Answer:
 
 def is_own_module(module: Any, scratch: Path) -> bool:
     return str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(scratch))
+
+
+def _methods_of(value: Any) -> dict[str, Any]:
+    classes = reversed(value.__mro__[:-1]) if isinstance(value, type) else ()
+    members = {name: member for each in classes for name, member in vars(each).items()}
+    return {
+        name: member for name, member in members.items() if callable(member) or hasattr(member, "__get__")
+    }
 
 
 def _is_borrowed(value: Any, scratch: Path) -> bool:

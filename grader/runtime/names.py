@@ -21,7 +21,7 @@ class Names(NamedTuple):
 
 
 def names_in(statement: ast.stmt) -> Names:
-    binds, reads, changes, touches, declared = (set[str]() for _ in range(5))
+    binds, reads, changes, touches, declared, receivers = (set[str]() for _ in range(6))
     pending: list[Any] = [statement]
     for node in pending:  # ast.walk and `match` take three times as long, for every submission
         kind = type(node)
@@ -35,6 +35,8 @@ def names_in(statement: ast.stmt) -> Names:
                 changes.add(_root(node))
         elif kind is ast.Expr and type(node.value) is ast.Call:
             touches.update(map(_root, [getattr(node.value.func, "value", None), *node.value.args]))
+        elif kind is ast.Call:
+            receivers.add(_root(getattr(node.func, "value", None)))
         elif kind is ast.arg:
             binds.add(node.arg)
         elif kind in DEFINITIONS:
@@ -57,7 +59,7 @@ def names_in(statement: ast.stmt) -> Names:
     reads -= binds - {getattr(target, "id", "") for target in getattr(statement, "targets", ())}
     if isinstance(statement, ast.AugAssign):
         reads |= binds
-    return Names(binds, reads, changes - {""}, touches - {""})
+    return Names(binds, reads, changes - {""}, (touches | receivers) - {""})
 
 
 def _root(node: ast.AST | None) -> str:

@@ -25,6 +25,9 @@ from grader.runtime.names import ANY_NAME
 from grader.runtime.statements import Statement, statements_of, unwritten_parts
 from grader.runtime.tolerant_shell import FLAGS, TolerantShell
 
+# The report must still be right after a cell has patched one of these.
+__builtins__ = dict(vars(builtins))
+
 
 class Program:
     """Made once from the handout; each sandbox then loads one student's code into its own copy."""
@@ -45,6 +48,7 @@ class Program:
         """For each step that ran, the names that it changed. ANY_NAME if it may have changed anything."""
         shell.on_error = self._note
         shell.builtin_trap.__enter__()
+        shell.display_trap.__enter__()
         exec(compile(setup.prelude, SETUP_FILE, "exec", FLAGS), self.namespace)
 
     def read(self, code: Code, scratch: Path, may_run: Callable[[Announcement], bool]) -> None:

@@ -11,6 +11,7 @@ from grader.runtime.shell import Shell
 
 _BLOCK_START = re.compile(r"(?!else\b|elif\b|except\b|finally\b)[^\s#)\]}]")
 _STILL_OPEN = re.compile("never closed|unterminated triple|unexpected EOF")
+_DEFINES = re.compile(r"^(def|class) ", re.MULTILINE)
 _MOST_BLOCKS_JOINED = 200
 _LONGEST_TRANSFORMED = 20_000  # IPython reads the whole source again for each magic
 _UNPARSABLE = (SyntaxError, ValueError, RecursionError, MemoryError)
@@ -99,10 +100,12 @@ def _measured_code(node: ast.stmt) -> tuple[str, int] | None:
     It is taken apart like any other, so that an experiment in it cannot take an answer in it along.
     """
     match node:
-        case ast.Expr(ast.Call(ast.Attribute(_, "run_cell_magic"), [ast.Constant(magic), _, body])):
+        case ast.Expr(ast.Call(ast.Attribute(_, "run_cell_magic"), [ast.Constant(magic), options, body])):
             code = str(getattr(body, "value", ""))
-            defines = magic == "timeit" and re.search(r"^(def|class) ", code, re.MULTILINE)
-            return (code, 1) if magic in ("time", "capture", "prun") or defines else None
+            # These two do more than run it, which matters less than an answer that they hold.
+            does_more = magic == "timeit" or (magic == "capture" and getattr(options, "value", ""))
+            if magic in ("time", "capture", "prun", "timeit") and (not does_more or _DEFINES.search(code)):
+                return code, 1
         case ast.Expr(ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("time"), line])):
             return str(getattr(line, "value", "")), 0
     return None

@@ -110,7 +110,10 @@ class TolerantShell(Shell):
             node.body = [
                 part for part in node.body if not is_unwritten(part) or getattr(part, "name", "") in unwritten
             ]
-        code = compile(ast.Module([node], []), file, "exec", FLAGS)
+        if isinstance(node, ast.Expr) and namespace is self.user_ns:  # its value becomes `_`
+            code = compile(ast.Interactive([node]), file, "single", FLAGS)
+        else:
+            code = compile(ast.Module([node], []), file, "exec", FLAGS)
         if code.co_flags & inspect.CO_COROUTINE:
             self.loop_runner(eval(code, namespace))
         else:

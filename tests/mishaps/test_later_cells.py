@@ -48,6 +48,7 @@ LATER = {
         "def base(): return 10", notebook=subset(["def base(): return 2"], "base()")
     ),
     "patching": followed_by("np.random.permutation = np.arange\nnp.argmax = np.argmin"),
+    "patching_a_builtin": followed_by("import builtins\nbuiltins.max = min"),
     "error_state": followed_by("np.seterr(all='raise')", notebook=subset([], "2 + np.exp(-1000.0)")),
     "without_self_checks": with_cells(
         c for c in followed_by("BASE = 10", notebook=BY_CONSTANT)["cells"] if not c["id"].startswith("check-")
@@ -63,6 +64,8 @@ IPYTHON = {
     "value_of_a_magic": subset(
         ["BASE = %time 1 + 1\n%env OTHER=1\nimport os"], "BASE * int(os.environ['OTHER'])"
     ),
+    "last_value": subset(["1 + 1", "BASE = _"], "BASE"),
+    "captured": subset(["%%capture out\nprint(2)"], "int(out.stdout)"),
     "timeit": followed_by("%timeit -n 100000 -r 100 majority_vote(np.eye(9))", "%%timeit\nnp = 1"),
     "run_quoted": instead_of("majority_vote", f"%%writefile voting.py\n{VOTE_MODULE}", '%run "voting.py"'),
     "run_without_suffix": instead_of("majority_vote", f"%%writefile voting.py\n{VOTE_MODULE}", "run voting"),
@@ -110,6 +113,11 @@ def test_is_only_noted(grade, habit):
     result = grade(work, levels=PARTS)
     [note] = notes(result)
     assert said(result) == [] and says in note
+
+
+def test_taking_a_method_away_is_no_definition(grade):
+    later = "del RandomForestClassifier.predict\nRandomForestClassifier.fit = None"
+    assert said(grade(followed_by(later), levels=["predict"])) == []
 
 
 def test_the_levels_that_use_a_spoiled_answer_keep_their_points_too(grade):
