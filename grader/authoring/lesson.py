@@ -98,20 +98,32 @@ def _demos(assignment: Assignment) -> dict[str, str]:
 
 def _demo(cell: PercentCell, needs: list[str]) -> str:
     """Its imports stay outside the guard, or a student's use of `plt` would make grading run it all."""
-    source, definition = cell.source, ""
-    leading = takewhile(lambda node: isinstance(node, ast.Import | ast.ImportFrom), ast.parse(source).body)
-    lines, end = source.split("\n"), max((node.end_lineno or 0 for node in leading), default=0)
+    leading = takewhile(
+        lambda node: isinstance(node, ast.Import | ast.ImportFrom), ast.parse(cell.source).body
+    )
+    lines, end = cell.source.split("\n"), max((node.end_lineno or 0 for node in leading), default=0)
     imports, body = lines[:end], "\n".join(lines[end:]).strip("\n")
-    if "keeps" in cell.options:  # a function, so that its other names cannot hide a student's mistake
-        kept = cell.options["keeps"].replace(",", ", ")
-        body = f"global {kept}\n{body}" if kept else body
-        call = f"demo_{cell.words[0]}()"
-        definition, body = f"def {call}:\n{textwrap.indent(body, '    ')}\n\n\n", call
+    # Imported at each use, since `label` and `text` are names that students give their own variables.
+    used = [name for name in ("label", "text") if re.search(rf"(?<![\w.]){name}\(", body)]
+    definition = ""
+    if "keeps" in cell.options:
+        definition, body = _as_function(cell, body, used)
+        used = []
     if needs:
         names = ", ".join(f'"{name}"' for name in needs)
         body = f"if written({names}):\n{textwrap.indent(body, '    ')}"
-    body = definition + body
-    # Imported at each use, since `label` and `text` are names that students give their own variables.
-    if used := [name for name in ("label", "text", "written") if re.search(rf"(?<![\w.]){name}\(", body)]:
+    if re.search(r"(?<![\w.])written\(", body):
+        used.append("written")
+    if used:
         imports.append(f"from checkkit import {', '.join(used)}")
-    return "\n".join([*imports, "", body]).strip("\n")
+    return "\n".join([*imports, "", definition + body]).strip("\n")
+
+
+def _as_function(cell: PercentCell, body: str, used: list[str]) -> tuple[str, str]:
+    """A definition and its call. A name that a demo leaves behind can hide a student's mistake."""
+    kept, call = cell.options["keeps"].replace(",", ", "), f"demo_{cell.words[0]}()"
+    if used:
+        body = f"from checkkit import {', '.join(used)}\n\n{body}"
+    if kept:
+        body += f"\nreturn {kept}"
+    return f"def {call}:\n{textwrap.indent(body, '    ')}\n\n\n", f"{kept} = {call}" if kept else call

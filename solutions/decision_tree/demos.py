@@ -1,4 +1,4 @@
-# %% data
+# %% data keeps=X_loans,y_loans,loan_columns,melons,X_melons,y_melons,melon_columns
 import matplotlib.pyplot as plt
 
 loans = np.loadtxt("data/loans.csv", delimiter=",", skiprows=1, dtype=int)

@@ -1,4 +1,4 @@
-# %% data
+# %% data keeps=wine_X,wine_y,wine_names,digits_X,digits_test_X,digits_y,digits_test_y,forest_accuracy
 import matplotlib.pyplot as plt
 from sklearn.datasets import load_diabetes, load_digits, load_wine
 from sklearn.model_selection import train_test_split
@@ -19,7 +19,7 @@ def forest_accuracy(predictions, y):
     return np.mean([majority_label(votes) for votes in np.transpose(predictions)] == y)
 
 
-wine_X.shape, digits_X.shape, digits_test_X.shape
+print(wine_X.shape, digits_X.shape, digits_test_X.shape)
 
 # %% wine_threshold needs=best_threshold keeps=
 cut, cut_gain = best_threshold(wine_X[:, 6], wine_y)

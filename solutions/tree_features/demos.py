@@ -103,7 +103,7 @@ for title, rows in [(text("Same rows"), slice(1000)), (text("Separate rows"), sl
     new_auc = roc_auc(y_new, deep_model.predict_scores(X_new))
     print(text("{}: AUC {:.3f} on the regression's rows, {:.3f} on new rows").format(title, own_auc, new_auc))
 
-# %% runs needs=three_way_split,leaf_indices,LeafEncoder,roc_auc,StackedModel,compare_models,repeat_experiment
+# %% runs needs=three_way_split,leaf_indices,LeafEncoder,roc_auc,StackedModel,compare_models,repeat_experiment keeps=classic_forest,classic_gbdt,show_runs,count_claims
 classic_forest = RandomForestClassifier(n_estimators=10, max_depth=3, random_state=0)
 classic_gbdt = GradientBoostingClassifier(n_estimators=10, random_state=0)
 classic_data = {seed: make_classification(8000, random_state=seed) for seed in range(30)}
@@ -137,7 +137,7 @@ def count_claims(results):
 show_runs(classic)
 count_claims(classic)
 
-# %% real needs=three_way_split,leaf_indices,LeafEncoder,roc_auc,StackedModel,compare_models,repeat_experiment
+# %% real needs=three_way_split,leaf_indices,LeafEncoder,roc_auc,StackedModel,compare_models,repeat_experiment keeps=
 on_digits = repeat_experiment(dict.fromkeys(range(10), (X_digits, y_digits)), classic_forest, classic_gbdt)
 show_runs(on_digits)
 count_claims(on_digits)
