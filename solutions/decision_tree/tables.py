@@ -1,6 +1,11 @@
 """Inputs for the hidden checks."""
 
+from collections.abc import Callable
+from functools import lru_cache
+
 import numpy as np
+
+from solutions.decision_tree.formulas import gain
 
 Table = tuple[np.ndarray, np.ndarray]
 
@@ -45,6 +50,36 @@ def distinct_rows(rng: np.random.Generator, count: int, kinds: list[int], classe
 
 
 def random_guesses(rng: np.random.Generator, count: int, classes: int) -> Table:
-    """True labels, and predictions that are often right."""
+    """True labels, and predictions that are often right: for each class once at least, so no score is 0/0."""
     truth = uneven(rng, count, classes)
-    return truth, np.where(rng.random(count) < 0.5, truth, rng.integers(classes, size=count))
+    is_right = rng.random(count) < 0.5
+    is_right[np.unique(truth, return_index=True)[1]] = True
+    return truth, np.where(is_right, truth, rng.integers(classes, size=count))
+
+
+def always_gaining(
+    make: Callable[..., Table], rng: np.random.Generator, count: int, kinds: list[int], classes: int
+) -> Table:
+    """A table from `make` in whose tree every split gains something. Zero gain has a check of its own."""
+    return _always_gaining(make, int(rng.integers(2**62)), count, tuple(kinds), classes)
+
+
+@lru_cache(maxsize=32)
+def _always_gaining(
+    make: Callable[..., Table], seed: int, count: int, kinds: tuple[int, ...], classes: int
+) -> Table:
+    rng = np.random.default_rng(seed)
+    while not _gains_throughout(*(table := make(rng, count, list(kinds), classes))):
+        pass
+    return table
+
+
+def _gains_throughout(X: np.ndarray, y: np.ndarray) -> bool:
+    """However ties between columns are broken."""
+    varying = [column for column in X.T if np.ptp(column)]
+    if not (varying and np.ptp(y)):
+        return True
+    gains = [gain(column.tolist(), y.tolist()) for column in varying]
+    best = [column for column, own in zip(varying, gains, strict=True) if own > max(gains) - 1e-9]
+    branches = (column == value for column in best for value in set(column))
+    return max(gains) > 0.001 and all(_gains_throughout(X[rows], y[rows]) for rows in branches)

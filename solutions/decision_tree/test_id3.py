@@ -14,10 +14,10 @@ from solutions.decision_tree.tables import (
     NEIGHBOURS,
     ONES,
     WORDS,
+    always_gaining,
     distinct_rows,
     from_digits,
     random_table,
-    uneven,
 )
 from solutions.decision_tree.trees import (
     expect_best_splits,
@@ -119,7 +119,7 @@ def learns_deep_chain(student):
 @level("id3", points=1)
 def test_tree_names_original_columns(student, rng):
     """The tree has the stated form, with column indices of the original X."""
-    for X, y in (TELLING, distinct_rows(rng, 24, [3, 2, 3, 2], 2)):
+    for X, y in (TELLING, always_gaining(distinct_rows, rng, 24, [3, 2, 3, 2], 2)):
         model, _ = grown_somehow(student, with_own_values(X), y)
         read_tree(model.tree, with_own_values(X), y)
 
@@ -128,7 +128,7 @@ def test_tree_names_original_columns(student, rng):
 def test_splits_on_highest_gain(student, rng):
     """Every node splits on a column of highest gain."""
     X, y = TELLING
-    tables = [(with_own_values(X), y), MISLEADING, distinct_rows(rng, 40, [2, 5, 3, 2, 4], 3)]
+    tables = [(with_own_values(X), y), MISLEADING, always_gaining(distinct_rows, rng, 40, [2, 5, 3, 2, 4], 3)]
     for X, y in tables:
         tree = tree_of(fitted(student, X, y))
         root = read_tree(tree, X, y)
@@ -158,7 +158,7 @@ def test_stops_with_the_majority(student, rng):
         from_digits("50 51 51 52"),
         from_digits("011 121 201"),
         from_digits("342"),
-        random_table(rng, 60, [2, 3], 3),
+        always_gaining(random_table, rng, 60, [2, 3], 3),
         TELLING,
     ]
     for X, y in tables:
@@ -174,7 +174,7 @@ def test_stops_with_the_majority(student, rng):
 @level("id3", points=2)
 def test_predicts_by_the_tree(student, rng):
     """predict follows the tree, and gives one label for each row."""
-    for X, y in (TELLING, distinct_rows(rng, 30, [3, 2, 3, 3], 3)):
+    for X, y in (TELLING, always_gaining(distinct_rows, rng, 30, [3, 2, 3, 3], 3)):
         model, root = grown_somehow(student, X, y)
         mixed = [
             row
@@ -193,7 +193,7 @@ def test_unseen_values(student, rng):
     )
     X, y = MIRRORED
     expect_predictions(*grown_somehow(student, ONES[X], y), with_one_value_replaced(ONES[X], 9))
-    X, y = distinct_rows(rng, 36, [3, 4, 3, 3], 3)
+    X, y = always_gaining(distinct_rows, rng, 36, [3, 4, 3, 3], 3)
     rows = np.tile(X, (3, 1))
     rows[np.arange(len(rows)), rng.integers(4, size=len(rows))] = rng.choice([-1, 1, 9], len(rows))
     expect_predictions(*grown_somehow(student, X, y), rows)
@@ -203,7 +203,7 @@ def test_unseen_values(student, rng):
 def test_tree_keeps_types(student, rng):
     """Values and labels may be of any type, and keep their type."""
     small = from_digits("000 011 102 112")
-    X, y = distinct_rows(rng, 18, [3, 3, 3], 5)
+    X, y = always_gaining(distinct_rows, rng, 18, [3, 3, 3], 5)
     for values, labels in [
         (INTEGERS[small[0]], WORDS[small[1]]),
         (WORDS[small[0]], INTEGERS[small[1]]),
@@ -227,13 +227,13 @@ def test_tree_keeps_types(student, rng):
 @level("id3", points=1)
 def test_fits_are_independent(student, rng):
     """fit starts afresh, and changes neither its input nor another classifier."""
-    X, y = distinct_rows(rng, 13, [4, 4], 3)
+    X, y = always_gaining(distinct_rows, rng, 13, [4, 4], 3)
     rows = np.array([*X, [9, 9], *[[value, 9] for value in range(4)], *[[9, value] for value in range(4)]])
     model, root = grown_somehow(student, X, y)
     expect_predictions(model, root, X)
-    other, _ = grown_somehow(student, X, uneven(rng, 13, 2) + 5)
-    expect(set(as_array(model.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6}), "state_shared")
+    other, _ = grown_somehow(student, X, 5 + (y + 1) % 3)
+    expect(set(as_array(model.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6, 7}), "state_shared")
     for after, before in zip(arguments_after(other.fit, X, y), (X, y), strict=True):
         expect(np.array_equal(as_array(after, before.shape), before), "input_changed")
-    expect(set(as_array(other.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6}), "fit_remembers")
+    expect(set(as_array(other.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6, 7}), "fit_remembers")
     expect_predictions(other, read_tree(tree_of(other), X, y), X)
