@@ -44,6 +44,8 @@ def refresh_for_grader(config_file):
 
     app = Application.instance() if Application.initialized() else None
     command = type(app).__name__
+    if command in ("GenerateFeedbackApp", "FeedbackApp"):  # it would only say that autograded/ is empty
+        raise SystemExit("`grader grade` has written the feedback. Go on with `nbgrader release_feedback`.")
     needs_it = command.startswith(("ExportApp", "CollectApp", "ReleaseFeedbackApp", "Db"))
     if not needs_it or hasattr(app, "refreshed_for_grader"):  # nbgrader reads this file several times
         return
