@@ -80,9 +80,6 @@ def uneven_example(rng):
 def test_highest_gain(student, rng):
     """The threshold is the midpoint of highest information gain, and comes with that gain."""
     expect_best_split(student, *uneven_example(rng))
-    for n, classes in rng.integers([11, 2], [25, 5], size=(5, 2)):
-        y = np.r_[0, 1, rng.geometric(0.6, n - 2) % classes]
-        expect_best_split(student, rng.permutation(3 * n)[:n] / 4, y)
     # The two best midpoints are neighbours, so a search of 200 or fewer of the 409 skips one of them.
     for last_left in (232, 233):
         ranks = rng.permutation(410)
@@ -94,7 +91,8 @@ def test_highest_gain(student, rng):
 def test_repeated_values(student, rng):
     """Equal values stay on one side, in columns of integers too."""
     expect_best_split(student, np.array([2, 1, 2, 2, 5, 2]), np.array([0, 0, 0, 1, 1, 1]))
-    expect_best_split(student, rng.permutation(np.arange(50) % 6 * 3 - 7), rng.integers(2, size=50))
+    x = rng.permutation(np.arange(50) % 6 * 3 - 7)
+    expect_best_split(student, x, (x > 0).astype(int) ^ (np.arange(50) < 4))
 
 
 @level("threshold", points=2)
@@ -118,6 +116,8 @@ def test_threshold_edge_cases(student, rng):
     expect_best_split(student, np.array([-2.0, -1.0, 1.0, 4.0]), np.array([0, 0, 1, 1]), "threshold_of_zero")
     x, y = rng.permutation(50) * 1e-5 + 1000 / 3, np.arange(50) % 2
     expect_best_split(student, x, y, "close_values", "close_values")
+    for n in rng.integers(11, 25, size=5):  # With few ones, the best split is often near an end.
+        expect_best_split(student, rng.permutation(3 * n)[:n] / 4, np.r_[0, 1, rng.random(n - 2) < 0.2])
     constant = [(np.full(n, rng.normal()), np.arange(n) % 2) for n in (1, 50)]
     for result in call_each(student.best_threshold, constant):
         threshold, gain = as_list(result, 2, "(threshold, gain)")

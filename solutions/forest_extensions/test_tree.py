@@ -180,11 +180,18 @@ def test_leaves(student, rng):
 @level("tree", points=6)
 def test_fresh_subset_at_every_split(student, rng):
     """Every split draws its own subset, from all the columns."""
-    trees = grown_often(student, 16, *one_class_a_row(rng, 8, 3), rng, max_features=1)
+    X, y = one_class_a_row(rng, 8, 3)
+    try:
+        expect_fresh_subsets(grown_often(student, 8, X, y, rng, max_features=1))
+    except AssertionError:  # Perhaps by chance: then many more trees decide.
+        expect_fresh_subsets(grown_often(student, 48, X, y, rng, max_features=1))
+
+
+def expect_fresh_subsets(trees):
     splits = [node for tree in trees for node in tree.splits()]
     expect(splits, "root_is_leaf")
-    # A right tree has 7 splits, each on a uniform one of 3 columns: 112 splits, 96 parent-child pairs and
-    # 48 sibling pairs. The likeliest false alarm is no two siblings alike, at (2/3) ** 48 < 4e-9.
+    # A right tree has 7 splits, each on a uniform one of 3 columns. Among 48 trees, the likeliest false
+    # alarm is that no two of their 144 pairs of siblings are alike, at (2/3) ** 144 < 1e-25.
     used = {node.feature for node in splits}
     varies = any(len({node.feature for node in tree.splits()}) > 1 for tree in trees)
     expect(varies or len(used) == 1, "subset_per_tree")

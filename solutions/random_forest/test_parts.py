@@ -169,13 +169,12 @@ def test_columns_are_distinct(student):
         # Even with one column each, 400 subsets miss some column with probability 17 * (16/17)^400 = 5e-10.
         unused = set(range(17)).difference(*distinct_subsets(student, 17, times=400))
         expect(not unused, "column_never_drawn", column=min(unused, default=0), n=17)
-    # Ten right subsets, of 10 columns each, miss a given quarter of the columns with probability 3e-13.
-    quarters = {
-        column // 500
-        for drawn in repeat(student.feature_subset, 10, 2000)
-        for column in as_columns(drawn, 2000)
-    }
-    expect(len(quarters) == 4, "columns_from_a_part", n=2000)
+    # Even with one column each, 70 subsets miss a quarter of the columns with probability 7e-9.
+    for times in (5, 70):
+        subsets = [as_columns(drawn, 2000) for drawn in repeat(student.feature_subset, times, 2000)]
+        if len({column // 500 for columns in subsets for column in columns}) == 4:
+            return
+    fail("columns_from_a_part", n=2000)
 
 
 @level("feature_subset", points=3)
@@ -183,7 +182,7 @@ def test_subsets_are_equally_likely(student):
     """Every subset of columns is equally likely."""
     # The size has its own check. There are 10 pairs of 5 columns, so 9 degrees of freedom: chi-square
     # exceeds 17 with probability 0.05, and 55 with 1e-8. 1000 draws miss a pair with probability 2e-45.
-    for times, limit in [(100, 17), (1000, 55)]:
+    for times, limit in [(150, 17), (1000, 55)]:
         subsets = distinct_subsets(student, 5, times)
         seen, possible = Counter(map(frozenset, subsets)), math.comb(5, len(subsets[0]))
         if len(seen) == possible and chi_square(np.array(list(seen.values()))) <= limit:
@@ -228,7 +227,8 @@ def test_most_frequent_label_wins(student, rng):
         (5, 1),
     ]
     expect_votes(student, small, *(without_ties(range(12), *shape, rng) for shape in shapes))
-    expect_votes(student, without_ties(range(130), 3, 100, rng))
+    winners = rng.permutation(130)
+    expect_votes(student, np.array([rng.permutation(130), winners, winners]))
     expect_votes(student, without_ties(range(2), 3, 1100, rng))
     # The first trees lose, by one vote or by many.
     losers = np.arange(601)[:, None] < np.array([300, 200, 100, 20])

@@ -59,7 +59,13 @@ def expect_auc(student, y, scores, otherwise="wrong_auc"):
 def scored_rows(rng, positives=50, negatives=90):
     """Labels in random order, and distinct scores between 0 and 1 that are higher for the positives."""
     y = rng.permutation(np.repeat([1, 0], [positives, negatives]))
-    return y, 1 / (1 + np.exp(1 - 2 * y - rng.normal(size=len(y)) * 1.5))
+    ranks = (2 * y + rng.normal(size=len(y)) * 1.5).argsort().argsort()
+    return y, pointing_up(y, (ranks + 1) / (len(y) + 1))
+
+
+def pointing_up(y, scores):
+    """An AUC below 0.5 has its own check."""
+    return scores if by_pairs(y, scores) >= 0.5 else 1 - scores
 
 
 @level("auc", points=4)
@@ -93,7 +99,7 @@ def test_ties_count_half(student, rng):
         expect_auc(student, y, scores, "wrong_ties")
     for positives, negatives in rng.integers(1, 25, size=(8, 2)):
         y, scores = scored_rows(rng, positives, negatives)
-        expect_auc(student, y, (4 * scores).round())
+        expect_auc(student, y, pointing_up(y, (4 * scores).round()))
 
 
 @level("auc", points=3)

@@ -4,6 +4,7 @@ from functools import lru_cache
 from itertools import permutations
 
 import numpy as np
+from sklearn.base import clone
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
@@ -60,6 +61,9 @@ class Experiment:
         for key, settings in [("classes_weighted", {"class_weight": "balanced"}), *OTHER_PENALTIES]:
             model = LogisticRegression(**settings).fit(*lr)
             self.slips.append((key, {"raw": auc(y, model.decision_function(X))}))
+        reseeded = grown(clone(self.forest).set_params(random_state=42), tree)
+        for name, keep_raw in [("rf_leaves", False), ("rf_leaves_raw", True)]:
+            self.slips.append(("wrong_model_auc", {name: auc(y, Stack(reseeded, keep_raw, lr).scores(X))}))
         self.mistaken = {}
 
     def tells_apart(self):

@@ -70,7 +70,7 @@ def expect_scores(model, *which):
     scores, right = scores_from(model, case.X, cause_of_mismatch(case)), case.right.scores(case.X)
     if not close(scores, right, TOLERANCE):
         gap, key = min((np.abs(scores - wrong).max(), key) for key, wrong in mistaken_scores(*which))
-        fail(key if gap < TOLERANCE else "wrong_scores")
+        fail(key if gap < 2 * TOLERANCE else "wrong_scores")
     return scores
 
 

@@ -248,8 +248,8 @@ def feature_subset(n_features):
 # %% wrong first_column_favoured check=test_subsets_are_equally_likely says=subsets_not_uniform
 def feature_subset(n_features):
     size = max(1, int(np.log2(n_features)))
-    first, second = (np.random.permutation(n_features)[:size] for _ in range(2))
-    return first if 0 in first else second
+    subsets = [np.random.permutation(n_features)[:size] for _ in range(3)]
+    return max(subsets, key=lambda columns: 0 in columns)
 
 
 # %% wrong ties_make_floats check=test_labels_of_any_kind says=labels_became_floats loses=4

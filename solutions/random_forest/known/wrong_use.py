@@ -94,11 +94,12 @@ class RandomForestClassifier(RandomForestClassifier):
         self.models, self.feature_indices = models + self.models, indices + self.feature_indices
 
 
-# %% wrong second_fit_ignored check=test_second_fit_starts_afresh says=first_fit_remains
+# %% wrong first_labels_kept check=test_second_fit_starts_afresh says=first_fit_remains
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
-        if not self.models:
-            super().fit(X[:, :10], y)
+        labels, codes = np.unique(y, return_inverse=True)
+        self.labels = getattr(self, "labels", labels)
+        super().fit(X, self.labels[codes])
 
 
 # %% wrong no_column_for_one_feature check=test_one_feature says=no_columns

@@ -89,8 +89,9 @@ right_comparison = compare_models
 
 def compare_models(parts, forest, gbdt):
     X_lr = parts[1][0]
-    parts = [((X - X_lr.mean(axis=0)) / X_lr.std(axis=0), y) for X, y in parts]
-    return right_comparison(parts, forest, gbdt)
+    scaled = [((X - X_lr.mean(axis=0)) / X_lr.std(axis=0), y) for X, y in parts]
+    scores = LogisticRegression().fit(*scaled[1]).decision_function(scaled[2][0])
+    return right_comparison(parts, forest, gbdt) | {"raw": roc_auc(parts[2][1], scores)}
 
 
 # %% wrong aucs_never_below_half check=test_raw_auc says=auc_mirrored
@@ -98,7 +99,8 @@ right_comparison = compare_models
 
 
 def compare_models(parts, forest, gbdt):
-    return {name: max(auc, 1 - auc) for name, auc in right_comparison(parts, forest, gbdt).items()}
+    aucs = right_comparison(parts, forest, gbdt)
+    return aucs | {"raw": max(aucs["raw"], 1 - aucs["raw"])}
 
 
 # %% wrong aucs_rounded check=test_leaves_aucs says=auc_rounded
