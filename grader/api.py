@@ -32,9 +32,10 @@ class Manner:
     """How a server has a submission run. Not part of the public API."""
 
     patience: float | None = None
-    """Seconds of the sandbox's time after which to raise TooSlow. A practice run gives what it has."""
+    """As a Job's. Past it TooSlow is raised, but a practice run gives what it has."""
     background: bool = False
-    practice: bool = False
+    practice: tuple[str, ...] | None = None
+    """Run only these checks, for the student to see."""
 
 
 class TooSlow(Exception):
@@ -108,7 +109,7 @@ class Judges:
         verdicts = []
         for work in versions:
             job = Job.of(work, self.seed if seed is None else seed, levels=chosen)
-            job = replace(job, patience=manner.patience, practice=manner.practice)
+            job = replace(job, patience=manner.patience, only=manner.practice, practice=bool(manner.practice))
             verdicts.append(self._pool.grade(job, background=manner.background))
             if verdicts[-1].gave_up and not manner.practice:
                 raise TooSlow

@@ -1,5 +1,6 @@
 """What one submission may use. docs/limits.md lists the same figures."""
 
+import os
 from dataclasses import dataclass
 
 MB = 1024 * 1024
@@ -27,8 +28,6 @@ STAND_IN_CALLS = 100_000
 """Of the reference's functions, in one check."""
 STAND_IN_SECONDS = 40
 """For all of one submission's calls of them. Later ones are refused."""
-WALL_FACTOR = 30
-"""Wall time is only a backstop: this many times the CPU limit."""
 ORPHAN_CPU_SECONDS = 1800
 """Enforced by the kernel, for the case that every process of the grader is killed at once."""
 
@@ -61,3 +60,8 @@ class Quota:
 
 
 USUAL = Quota()
+
+
+def wall_factor() -> int:
+    """Wall time is only a backstop: this many times the CPU limit. At a low priority, cores are scarcer."""
+    return 300 if hasattr(os, "nice") and os.nice(0) > 0 else 30

@@ -84,10 +84,11 @@ class Admission:
         self._spend(person, {self._runs: 1})
 
     @contextmanager
-    def waiting(self, owner: int) -> Iterator[bool]:
-        """Gives whether this request may hold its thread."""
+    def waiting(self, owner: int, *, is_urgent: bool = True) -> Iterator[bool]:
+        """Gives whether this request may hold its thread. Half of the places are kept for urgent ones."""
+        places = WAITS_IN_ALL if is_urgent else WAITS_IN_ALL // 2
         with self._lock:
-            is_allowed = self._waiting[owner] < WAITS_A_PERSON and self._waiting.total() < WAITS_IN_ALL
+            is_allowed = self._waiting[owner] < WAITS_A_PERSON and self._waiting.total() < places
             self._waiting[owner] += is_allowed
         try:
             yield is_allowed

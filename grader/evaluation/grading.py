@@ -19,10 +19,8 @@ from grader.results import Result
 
 log = logging.getLogger(__name__)
 
-PATIENCE = {Lane.QUICK: 0.5, Lane.WHOLE: 3, Lane.REGRADE: 3}
-"""Seconds of a sandbox's time. Giving up changes no verdict: the job starts again, with the full limits."""
-_PRACTICE_PATIENCE = 2
-_RUN_PATIENCE = 1.5
+PATIENCE = {Lane.QUICK: 0.25, Lane.RUN: 1.5, Lane.LONGER: 1, Lane.WHOLE: 1, Lane.REGRADE: 1}
+"""Seconds for one check. Giving up changes no verdict: in the end a job gets the full limits."""
 
 
 @dataclass(eq=False)
@@ -68,7 +66,7 @@ class Grading:
         def task(lane: Lane) -> None:
             if outcome.cancelled():
                 return
-            manner = Manner(_RUN_PATIENCE) if lane is Lane.QUICK else Manner(background=True)
+            manner = Manner(PATIENCE.get(lane), lane.is_background)
             with suppress(InvalidStateError):  # it was cancelled meanwhile
                 try:
                     with self._warm.using(name) as (_, judges):
@@ -78,7 +76,7 @@ class Grading:
                 except Exception as error:
                     outcome.set_exception(error)
 
-        self._scheduler.submit(Lane.QUICK, owner, partial(task, Lane.QUICK))
+        self._scheduler.submit(Lane.RUN, owner, partial(task, Lane.RUN))
         return outcome
 
     def catch_up(self, key: int, lane: Lane) -> None:
@@ -103,13 +101,13 @@ class Grading:
                 question.result = result
                 self._practise(question, graders, judges, lane)
         except TooSlow:
-            question.slow = is_handed_on = True
-            slower = Lane.SLOW if level or lane is Lane.WHOLE else Lane.WHOLE
+            slower = Lane.LONGER if lane is Lane.QUICK else Lane.SLOW
+            question.slow, is_handed_on = slower is Lane.SLOW, True
             self._scheduler.submit(slower, owner, partial(self._answer, question, slower))
         finally:
             if not is_handed_on:
                 question.answered.set()
-                next_lane = Lane.SLOW_WHOLE if _met_a_limit(question.result) else Lane.WHOLE
+                next_lane = Lane.SLOW_WHOLE if lane is Lane.SLOW else Lane.WHOLE
                 self._scheduler.submit(
                     next_lane, owner, partial(self._complete, attempt.pk, owner, next_lane)
                 )
@@ -140,7 +138,7 @@ class Grading:
             return Result(
                 attempt.assignment, "unreadable", graders.assignment.max_score, problem=attempt.problem
             )
-        manner = Manner(patience=PATIENCE.get(lane), background=lane is not Lane.QUICK)
+        manner = Manner(PATIENCE.get(lane), lane.is_background)
         files = self._folder.files(attempt.assignment, attempt.digest)
         return judges.grade(files, seed=graders.seed, levels=level, manner=manner)
 
@@ -155,19 +153,12 @@ class Grading:
         save_result(attempt, result, graders.fingerprint)
 
     def _practise(self, question: Question, graders: Graders, judges: Judges, lane: Lane) -> None:
-        asked = (
-            [each for each in question.result.levels if question.level in (None, each.id)]
-            if question.result
-            else []
-        )
-        if failed := [level.id for level in asked if level.status != "passed"]:
-            patience = PATIENCE[lane] if lane is Lane.QUICK else _PRACTICE_PATIENCE
-            manner = Manner(patience=patience, background=lane is not Lane.QUICK, practice=True)
+        levels = question.result.levels if question.result else []
+        asked = [check for level in levels if question.level in (None, level.id) for check in level.checks]
+        if failed := [check for check in asked if check.outcome != "passed"]:
+            # An endless loop shows its line at once.
+            is_endless = all(check.outcome == "timeout" for check in failed)
+            patience = PATIENCE[Lane.QUICK if lane is Lane.QUICK or is_endless else Lane.LONGER]
+            manner = Manner(patience, lane.is_background, practice=tuple(check.id for check in failed))
             files = self._folder.files(question.attempt.assignment, question.attempt.digest)
-            question.practice = judges.grade(
-                files, seed=seeds.for_practice(graders.seed), levels=failed, manner=manner
-            )
-
-
-def _met_a_limit(result: Result | None) -> bool:
-    return result is not None and any(level.status == "timeout" for level in result.levels)
+            question.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), manner=manner)

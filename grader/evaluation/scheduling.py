@@ -18,16 +18,24 @@ _MOST_THREADS = 1024
 
 
 class Lane(IntEnum):
-    """In order of precedence. All but the first run at a low priority of the operating system."""
+    """In order of precedence. A task that takes too long for its lane starts again in a later one."""
 
     QUICK = 0
-    """Someone is waiting. What takes long is given up, and starts again in SLOW."""
-    WHOLE = 1
-    """All levels of a new attempt. What takes long is given up, and starts again in SLOW_WHOLE."""
-    SLOW = 2
-    SLOW_WHOLE = 3
-    REGRADE = 4
-    """Like WHOLE."""
+    """A verdict that someone is waiting for."""
+    RUN = 1
+    LONGER = 2
+    """A verdict that took too long for QUICK."""
+    WHOLE = 3
+    """All levels of a new attempt."""
+    SLOW = 4
+    """A verdict or a run, with the full limits."""
+    SLOW_WHOLE = 5
+    REGRADE = 6
+
+    @property
+    def is_background(self) -> bool:
+        """Whether it runs at a low priority of the operating system."""
+        return self > Lane.RUN
 
 
 class Scheduler:
@@ -67,16 +75,16 @@ class Scheduler:
     def _has_room(self, lane: Lane) -> bool:
         """Slow tasks never hold every background judge, nor those of SLOW_WHOLE every place for slow ones."""
         running = self._running
-        if lane is Lane.QUICK:
-            return running[lane] < self.cores
-        if running.total() - running[Lane.QUICK] >= background_size(self.cores):
+        foreground = running[Lane.QUICK] + running[Lane.RUN]
+        slow = running[Lane.SLOW] + running[Lane.SLOW_WHOLE]
+        if not lane.is_background:
+            return foreground < self.cores
+        if running.total() - foreground >= background_size(self.cores):
             return False
-        if lane in (Lane.WHOLE, Lane.REGRADE):
-            return running[Lane.QUICK] + running[Lane.WHOLE] + running[Lane.REGRADE] < self.cores
+        if lane not in (Lane.SLOW, Lane.SLOW_WHOLE):
+            return running.total() - slow < self.cores
         most = max(2, self.cores // 2)
-        if lane is Lane.SLOW_WHOLE and running[lane] >= most - 1:
-            return False
-        return running[Lane.SLOW] + running[Lane.SLOW_WHOLE] < most
+        return slow < most and (lane is Lane.SLOW or running[lane] < most - 1)
 
     def _run(self, lane: Lane, owner: int, task: Callable[[], None]) -> None:
         try:

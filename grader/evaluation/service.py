@@ -118,7 +118,7 @@ class Evaluator:
         """
         _require_level(assignment, level)
         if wait:
-            with self._admission.waiting(person.pk) as may_wait:
+            with self._admission.waiting(person.pk, is_urgent=not complete) as may_wait:
                 if may_wait:
                     self._wait(Question(attempt, level, person.pk), wait, complete)
         question = self._questions.get((attempt.pk, level)) or Question(attempt, level, person.pk)

@@ -22,7 +22,7 @@ class Job:
     practice: bool = False
     """The student will see all that this finds. So it leaves out the hidden checks that ignore the seed."""
     patience: float | None = None
-    """Seconds of the sandbox's time after which to give up, with no verdict, for quicker jobs' sake."""
+    """Give up, for quicker jobs' sake, after so many seconds in one check, or a few times that in all."""
 
     @classmethod
     def of(

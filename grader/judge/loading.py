@@ -62,7 +62,7 @@ class Loader:
         """Raises Stopped if a statement ends the sandbox. The next attempt leaves that one out."""
         watchdog, step, limit = sandbox.watchdog, None, self._limit(needed=False)
         start, most = watchdog.seconds, 2 * limits.NEEDED_LOADING_SECONDS * self._scale
-        give_up_at = time.monotonic() + most * limits.WALL_FACTOR
+        give_up_at = time.monotonic() + most * limits.wall_factor()
         try:
             self._allow(sandbox, limit)
             kind, value = sandbox.ask(action, *arguments)

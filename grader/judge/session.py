@@ -14,6 +14,8 @@ from grader.sandbox.client import Sandbox, Stopped
 from grader.sandbox.launching import Launcher
 from grader.texts import number
 
+_PATIENCES_IN_ALL = 6
+
 
 class Session:
     def __init__(
@@ -112,7 +114,9 @@ class Session:
 
     def _allow(self, sandbox: Sandbox, seconds: float) -> None:
         if self._job.patience is not None:
-            seconds = min(seconds, self._job.patience - sandbox.watchdog.seconds)
+            seconds = min(
+                seconds, self._job.patience, _PATIENCES_IN_ALL * self._job.patience - sandbox.watchdog.seconds
+            )
         sandbox.watchdog.allow(seconds)
 
     def _give_up_if_impatient(self, stop: Stopped) -> None:

@@ -51,7 +51,8 @@ class Tries:
         for level in self._levels:
             self._try_level(level, self._asked_for(level))
             tried.append(level)
-            if self._job.only and self._is_open(level) and not self._checkpoints(level):
+            is_caught = self._is_open(level) and not self._checkpoints(level)
+            if self._job.only and not self._job.practice and is_caught:
                 break
         retries = [(point, place) for place, level in enumerate(tried) for point in self._checkpoints(level)]
         reached = None

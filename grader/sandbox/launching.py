@@ -29,7 +29,7 @@ _INHERITED = (
 BANNING, BACKGROUND = 1, 2
 """The bits of the byte that asks a template for a supervisor."""
 BACKGROUND_NICENESS = 10
-"""A tenth of a contested core. With less, honest code could meet the limit on wall time."""
+"""A tenth of the usual share of a contested core, which limits.wall_factor allows for."""
 
 
 def lower_priority(pid: int) -> None:

@@ -58,7 +58,7 @@ class Watchdog:
 
     def extend(self, seconds: float) -> None:
         self._deadline += seconds
-        self._wall_deadline += seconds * limits.WALL_FACTOR
+        self._wall_deadline += seconds * limits.wall_factor()
 
     def excuse_files(self, count: int, size: int) -> None:
         """These are laid out in its folder, and are not its own doing."""
@@ -71,7 +71,7 @@ class Watchdog:
 
     def _set_deadline(self, seconds: float) -> None:
         self._deadline = self.seconds + seconds
-        self._wall_deadline = time.monotonic() + max(seconds, 1) * limits.WALL_FACTOR
+        self._wall_deadline = time.monotonic() + max(seconds, 1) * limits.wall_factor()
 
     def stop(self) -> None:
         self._finished.set()

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from grader.course.loading import Course
 from grader.judge.pool import available_cores
-from tests.benchmarks import grading, other_commands
+from tests.benchmarks import grading, other_commands, site_parts
 from tests.benchmarks.bench import HEADLINE, Bench, progress
 from tests.benchmarks.classes import MIX, SCRATCH_EVERY
 from tests.benchmarks.measuring import ROOT, prepare
@@ -28,7 +28,12 @@ PARTS = {
     "outputs": other_commands.outputs,
     "authoring": other_commands.authoring,
     "validate": other_commands.validate,
+    "evaluate": site_parts.evaluate,
+    "rush": site_parts.rush,
+    "loops": site_parts.loops,
+    "pages": site_parts.pages,
 }
+SITE = ["evaluate", "rush", "loops", "pages"]
 
 
 def read_options():
@@ -39,7 +44,12 @@ def read_options():
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
-        "--parts", nargs="+", choices=PARTS, default=list(PARTS), metavar="PART", help="default: all"
+        "--parts",
+        nargs="+",
+        choices=[*PARTS, "site"],
+        default=list(PARTS),
+        metavar="PART",
+        help="default: all; `site` is the last four",
     )
     names = Course.find(ROOT).names()
     parser.add_argument("--only", nargs="+", choices=names, metavar="ASSIGNMENT", help="default: all")
@@ -49,12 +59,15 @@ def read_options():
         ("--sample", 20, f"submissions of {HEADLINE} that nbgrader grades"),
         ("--few", 5, "submissions that otter grades, and nbgrader of each other assignment"),
         ("--floor-seconds", 60, f"after this long the floor stops at a multiple of {len(MIX)} submissions"),
+        ("--students", 300, "students in the rush"),
+        ("--minutes", 2, "length of the rush"),
         ("--repeats", 3, "runs from cold, and of the reference"),
     ]:
         parser.add_argument(
             flag, type=int, default=default, metavar="N", help=f"{meaning} (default: {default})"
         )
     options = parser.parse_args()
+    options.parts = [part for named in options.parts for part in (SITE if named == "site" else [named])]
     if min(options.size, options.large, options.sample, options.few) < 2 or options.repeats < 1:
         parser.error("every number of submissions must be at least 2, and --repeats at least 1.")
     needs_otter = "cold" in options.parts or (

@@ -49,7 +49,7 @@ def measure(*command, cwd=ROOT, env=None, watch_memory=False):
 
     def watch():
         while not done.wait(MEMORY_SAMPLE_SECONDS):
-            samples.append(sum(map(_share_of_memory, started())))
+            samples.append(sum(map(memory_of, started())))
 
     if watch_memory:
         threading.Thread(target=watch, daemon=True).start()
@@ -79,7 +79,7 @@ def _reaped_cpu():
     return usage.ru_utime + usage.ru_stime
 
 
-def _share_of_memory(process):
+def memory_of(process):
     """PSS, which counts a shared page once over all processes. Where that is hidden, the larger RSS."""
     with suppress(psutil.NoSuchProcess):
         try:

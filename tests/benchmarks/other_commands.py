@@ -13,10 +13,13 @@ GRADER = SCRIPTS / "grader"
 _PUBLISH = """
 import sys
 from pathlib import Path
-from grader.classroom.folder import ClassFolder
+from grader.classroom.grades import class_grades
+from grader.classroom.opening import open_class
 from grader.course.loading import Course
 from grader.reports.publish import publish
-publish(ClassFolder(Path(sys.argv[1])), Course.find().assignment(sys.argv[2]))
+assignment = Course.find().assignment(sys.argv[2])
+with open_class(Path(sys.argv[1])) as folder:
+    publish(folder, assignment, class_grades(folder, assignment))
 """
 _TIMED = "import time\n_start = time.perf_counter()\n{}\nprint(time.perf_counter() - _start)"
 

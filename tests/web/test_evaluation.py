@@ -36,7 +36,7 @@ def evaluate(evaluator, assignment, student, source, level="mean"):
     student = person(student)
     attempt = evaluator.evaluate(student, assignment, {"work.py": source.encode()}, level)
 
-    def shown(wait=120, **options):
+    def shown(wait=600, **options):
         return evaluator.verdict(student, assignment, attempt, level, wait=wait, **options)
 
     return shown
@@ -55,12 +55,12 @@ def majority_vote(predictions):
     notebook = solved_with()
     next(cell for cell in notebook["cells"] if cell["id"] == "answer-majority_vote")["source"] += stateful
     student, may_go_on, complete = person("s1"), threading.Event(), grading.Grading._complete
-    monkeypatch.setattr(grading.Grading, "_complete", lambda *given: may_go_on.wait(120) and complete(*given))
+    monkeypatch.setattr(grading.Grading, "_complete", lambda *given: may_go_on.wait(600) and complete(*given))
     with Evaluator(open_folder, lambda _: FOREST, jobs=1) as evaluator:
         attempt = evaluator.evaluate(student, FOREST, {"a.ipynb": json.dumps(notebook).encode()}, "vote")
-        first = evaluator.verdict(student, FOREST, attempt, "vote", wait=120)
+        first = evaluator.verdict(student, FOREST, attempt, "vote", wait=600)
         may_go_on.set()
-        whole = evaluator.verdict(student, FOREST, attempt, "vote", wait=120, complete=True)
+        whole = evaluator.verdict(student, FOREST, attempt, "vote", wait=600, complete=True)
     assert not first.complete and [(each.id, each.status) for each in first.result.levels] == [
         ("vote", "passed")
     ]
@@ -71,10 +71,10 @@ def majority_vote(predictions):
 
 
 def test_endless_loops_give_way_and_still_get_their_verdict(site, stats):
-    loops = [evaluate(site.evaluator, stats, f"loop{n}", ENDLESS) for n in range(3)]
+    loops = [evaluate(site.evaluator, stats, f"loop{n}", ENDLESS) for n in range(2)]
     assert evaluate(site.evaluator, stats, "s1", RIGHT)().result.score == 90
-    waiting = loops[-1](wait=0)
-    assert (waiting.result, waiting.slow) == (None, True)
+    assert loops[-1](wait=0).result is None
+    wait_until(lambda: loops[0](wait=0).slow)
     check = loops[0]().result.levels[0].checks[0]
     assert (check.outcome, check.place.line in (2, 3)) == ("timeout", True)
 

@@ -75,10 +75,12 @@ def total(request: Request, assignment: Assignment, id: str, attempt: int) -> Ht
     here, drafts = page_named(request, assignment, id), drafts_of(request, assignment)
     own = own_entry(drafts, attempt).attempt
     found = request.site.evaluator.verdict(request.person, assignment, own, wait=_WAIT_SECONDS, complete=True)
+    if not found.complete and "again" in request.GET:  # The server is busy, and nothing has changed.
+        return JsonResponse({"next": request.get_full_path()})
     drafts = drafts.as_of(None)
     values = shared_values(drafts, here) | {"entry": own_entry(drafts, attempt)}
     pieces = _pieces(request, ["progress", "outcome", "cost"], values)
-    return JsonResponse({"pieces": pieces, "next": "" if found.complete else request.path})
+    return JsonResponse({"pieces": pieces, "next": "" if found.complete else f"{request.path}?again"})
 
 
 @for_members("GET")

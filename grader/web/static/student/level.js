@@ -50,7 +50,7 @@ async function follow(reply) {
     if (verdict) show(verdict, reply.errors);
     fill(others);
     if (!reply.next) return;
-    await pause(Math.min(round, 4) / 2);
+    await pause(Math.min(round, 15));
     try {
       reply = await ask(reply.next);
     } catch (error) {
