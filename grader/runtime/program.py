@@ -26,7 +26,7 @@ from grader.runtime.statements import Statement, statements_of, unwritten_parts
 from grader.runtime.tolerant_shell import FLAGS, TolerantShell
 
 # The report must still be right after a cell has patched one of these.
-__builtins__ = dict(vars(builtins))
+globals()["__builtins__"] = dict(vars(builtins))
 
 
 class Program:

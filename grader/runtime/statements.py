@@ -103,7 +103,7 @@ def _measured_code(node: ast.stmt) -> tuple[str, int] | None:
         case ast.Expr(ast.Call(ast.Attribute(_, "run_cell_magic"), [ast.Constant(magic), options, body])):
             code = str(getattr(body, "value", ""))
             # These two do more than run it, which matters less than an answer that they hold.
-            does_more = magic == "timeit" or (magic == "capture" and getattr(options, "value", ""))
+            does_more = magic == "timeit" or (magic == "capture" and ast.unparse(options) != "''")
             if magic in ("time", "capture", "prun", "timeit") and (not does_more or _DEFINES.search(code)):
                 return code, 1
         case ast.Expr(ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("time"), line])):
