@@ -5,7 +5,7 @@ It runs in a sandbox of its own, since its arguments are the student's. The judg
 
 import pickle
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from grader import limits
@@ -34,6 +34,7 @@ class Use:
     names: tuple[str, ...]
     seconds: float
     calls: int = 0
+    called: set[str] = field(default_factory=set)
     failed: bool = False
     """It refused a call, so the check's failure may be its doing."""
 
@@ -66,7 +67,7 @@ class StandIn:
             outcome: Reply = _BROKEN
             if self._spent() < limits.STAND_IN_SECONDS:
                 student.watchdog.extend(_SECONDS_FOR_RELAYING)
-                outcome = self._call(use, student, self._checked(student, reply[1]), depth)
+                outcome = self._call(use, student, self._checked(use, student, reply[1]), depth)
             use.failed |= outcome[0] != "ok"
             reply = student.ask("resume", outcome, refer=refer)
         return reply
@@ -89,7 +90,7 @@ class StandIn:
                 if not reference.alive or self._spent() > limits.STAND_IN_SECONDS:
                     self.close()
                     return _BROKEN
-                outcome = ("ok", self._checked(student, value)) if kind == "ok" else _refusal(value)
+                outcome = ("ok", self._checked(use, student, value)) if kind == "ok" else _refusal(value)
                 kind, value = reference.ask("resume", outcome)
         except Stopped:
             if student.alive:
@@ -121,11 +122,17 @@ class StandIn:
         if kind != "ok":
             raise GraderError(f"The reference solution could not be loaded as a stand-in: {problem}")
 
-    def _checked(self, student: Sandbox, payload: Any) -> bytes:
+    def _checked(self, use: Use, student: Sandbox, payload: Any) -> bytes:
         """What the student's sandbox sent, as a pickle of the judge's own making."""
+
+        def refer(reference: Reference) -> _Object:
+            if reference.kind in use.names:
+                use.called.add(reference.kind)
+            return _Object(reference)
+
         start = time.thread_time()
         try:
-            return pickle.dumps(wire.decode(payload, _Object))
+            return pickle.dumps(wire.decode(payload, refer))
         except (framing.Malformed, TypeError):
             student.abandon("malformed")
         finally:

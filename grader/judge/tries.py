@@ -88,10 +88,11 @@ class Tries:
         failure, result = self._run(level, check, use := Use(names, level.cpu_seconds))
         if failure and use.failed:
             return False
-        if not use.calls and check.id in self._best:  # it made no difference, and is no second chance
-            return False
-        self._record(check, Try(failure, result, names if use.calls else ()))
-        return not (failure and use.calls)
+        best = self._best.get(check.id)
+        if best and (not use.called or (failure and result.message == best.result.message)):
+            return False  # It made no difference, and is no second chance.
+        self._record(check, Try(failure, result, tuple(name for name in names if name in use.called)))
+        return not (failure and use.called)
 
     def _record(self, check: Check, made: Try) -> Try:
         if check.id not in self._best or made.merit >= self._best[check.id].merit:

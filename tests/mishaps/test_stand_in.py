@@ -88,6 +88,12 @@ def test_a_levels_own_mistake_is_still_charged(grade):
     assert {"vote", "predict"} <= set(lost(result))
 
 
+def test_feedback_names_only_the_stand_ins_that_were_called(grade):
+    result = grade(followed_by(FIRST_TREE, "def feature_subset(n): return np.arange(n)"), levels=["fit"])
+    [line] = said(result)
+    assert "a correct feature_subset in place" in line
+
+
 def test_what_is_not_written_earns_nothing(grade):
     result = grade(stub_followed_by(FIRST_TREE, "def bootstrap_sample(X, y): return None"))
     assert [level.score for level in result.levels if level.id != "vote"] == [0] * 6

@@ -6,6 +6,7 @@ import nbformat
 import pytest
 
 from grader import limits
+from grader.checkkit import language
 from grader.judge.job import RunJob
 from grader.judge.pool import JudgePool
 from grader.runtime.inputs import Code
@@ -95,6 +96,12 @@ def test_the_handouts_cells_run_on_the_students_answers(pool):
     [figure] = demo.outputs
     assert base64.b64decode(figure["data"]["image/png"]).startswith(b"\x89PNG")
     assert "公开检查全部通过" in brief(check)[0][1]
+
+
+def test_axes_can_draw_translations_from_the_start(pool):
+    source = "import matplotlib.pyplot as plt\nprint(len(plt.gca().xaxis.label.get_family()))\nplt.close()"
+    [cell] = run(pool, source, language="zh").cells
+    assert brief(cell) == [("stdout", "2\n" if language._cjk_font() else "1\n")]
 
 
 def test_an_endless_loop_keeps_its_prints_and_shows_its_line(pool):
