@@ -9,7 +9,7 @@ from grader.reading.decoding import decode
 TIMESTAMP = "timestamp.txt"
 
 # What `%Z` writes, as hours east of UTC.
-_ABBREVIATIONS = {
+_ABBREVIATIONS: dict[str, list[float]] = {
     "HST": [-10], "AKST": [-9], "AKDT": [-8], "PST": [-8], "PDT": [-7], "MST": [-7], "MDT": [-6],
     "CST": [-6, 8], "CDT": [-5], "EST": [-5], "EDT": [-4], "AST": [-4], "ADT": [-3], "GMT": [0], "WET": [0],
     "WEST": [1], "BST": [1], "CET": [1], "CEST": [2], "EET": [2], "EEST": [3], "SAST": [2], "MSK": [3],

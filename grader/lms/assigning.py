@@ -18,7 +18,8 @@ def people_with_ids(
     ids: Iterable[str], assignment: str, enter: bool = False, advice: str = ""
 ) -> list[Person]:
     """By any of their ids, or by a name that only they have. With `enter`, an unknown id is a new person."""
-    directory, people = Directory(assignment), []
+    directory = Directory(assignment)
+    people: list[Person] = []
     for id in ids:
         found = directory.with_any_id(id) or (set() if enter else directory.with_name(id))
         if len(found) > 1:

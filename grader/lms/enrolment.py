@@ -1,6 +1,7 @@
 """Rosters add to the class and correct it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from logging import getLogger
 from pathlib import Path
@@ -141,11 +142,8 @@ def _correct(person: Person, row: Row, version: str, directory: Directory) -> No
     if person.name and row.name and person.name != row.name and not differ(person.name, row.name):
         directory.learn(person, "name", row.name)
         row = Row(person.name if person.listed else row.name, row.ids, row.section)
-    facts = {"name": row.name or person.name, "section": row.section or person.section}
-    facts |= {"listed": True, "active": True, "roster": version}
-    if any(getattr(person, fact) != value for fact, value in facts.items()):
-        vars(person).update(facts)
-        person.save(update_fields=list(facts))
+    facts = {"name": row.name or person.name, "section": row.section or person.section, "roster": version}
+    _update(person, {**facts, "listed": True, "active": True})
     for kind, id in row.ids.items():
         directory.learn(person, kind, id)
 
@@ -185,7 +183,13 @@ def _note_groups(rows: list[Row], people: list[Person], version: str, assignment
 def note_enrolments(assignment: str, facts: dict[Person, dict[str, str]]) -> None:
     rows = {row.person_id: row for row in Enrolment.objects.filter(assignment=assignment)}
     for person, values in facts.items():
-        row = rows.get(person.pk) or Enrolment(person=person, assignment=assignment)
-        if any(getattr(row, fact) != value for fact, value in values.items()):
-            vars(row).update(values)
-            row.save()
+        _update(rows.get(person.pk) or Enrolment(person=person, assignment=assignment), values)
+
+
+def _update(record: Person | Enrolment, facts: Mapping[str, object]) -> None:
+    """Nothing is written where nothing has changed."""
+    changed = [fact for fact, value in facts.items() if getattr(record, fact) != value]
+    for fact in changed:
+        setattr(record, fact, facts[fact])
+    if changed:
+        record.save(update_fields=changed if record.pk else None)

@@ -154,7 +154,7 @@ def _canvas(items: list[Item], labels: Labels) -> dict[Item, Entry]:
         sender = (
             Sender("anonymous", match["id"])
             if item in anonymous
-            else Sender("canvas", *match.group("id", "name"))
+            else Sender("canvas", match["id"], match["name"])
         )
         own = _named(item, _RESUBMITTED.sub("", match["file"] or ""))
         lms = {"system": "canvas", "id": match["id"], "anonymous": item in anonymous}

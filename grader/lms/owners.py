@@ -15,7 +15,7 @@ Matches = dict[Entry, Match]
 
 
 def match_all(entries: list[Entry], matcher: Matcher, downloads: Downloads) -> Matches:
-    files = defaultdict(list)
+    files: dict[object, list[str]] = defaultdict(list)
     for entry in entries:
         files[_source(entry)] += _file_names(entry, downloads)
 
