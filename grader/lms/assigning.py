@@ -79,7 +79,7 @@ def assign(file: Unassigned, people: Iterable[Person], author: Person | None = N
 
 
 @transaction.atomic
-def unassign(attempt: Attempt, author: Person | None = None) -> Unassigned:
+def unassign(attempt: Attempt, author: Person | None = None, doubt: str = "withdrawn") -> Unassigned:
     """The file waits again. Marks that were given for it leave with it."""
     members = list(attempt.members.all())
     # A corrected time or group leaves several attempts of one file.
@@ -95,7 +95,7 @@ def unassign(attempt: Attempt, author: Person | None = None) -> Unassigned:
         }
         if attempt.lms.get("timed_by_sheet"):  # That time is the person's, not the file's.
             facts["time"] = None
-        return hold(attempt.assignment, attempt.digest, facts, "withdrawn", members)
+        return hold(attempt.assignment, attempt.digest, facts, doubt, members)
     if file.facts["lms"].pop("id_learnt", False):
         sender = Sender.of(file.facts["lms"])
         Alias.objects.filter(person__in=members, kind=sender.kind, value=sender.id).delete()

@@ -180,8 +180,9 @@ def _note_groups(rows: list[Row], people: list[Person], version: str, assignment
         note_enrolments("", groups)
 
 
-def note_enrolments(assignment: str, facts: dict[Person, dict[str, str]]) -> None:
-    rows = {row.person_id: row for row in Enrolment.objects.filter(assignment=assignment)}
+def note_enrolments(assignment: str, facts: Mapping[Person, Mapping[str, object]]) -> None:
+    known = Enrolment.objects.filter(assignment=assignment)
+    rows = {row.person_id: row for row in (known.filter(person__in=facts) if len(facts) < 100 else known)}
     for person, values in facts.items():
         _update(rows.get(person.pk) or Enrolment(person=person, assignment=assignment), values)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import PurePosixPath
 
 from grader.classroom.grade_model import Grade
-from grader.classroom.models import Attempt
+from grader.classroom.models import Attempt, Enrolment
 from grader.reports.feedback import Feedback
 from grader.reports.feedback_text import as_notebook, as_plain_text, as_script
 
@@ -81,6 +81,10 @@ def zipped(files: Iterable[File]) -> bytes:
 
 def _latest_uploads(grade: Grade, system: str) -> list[Attempt]:
     """One for each account. Canvas takes feedback only on the latest, whichever attempt counts."""
+    for attempt in grade.history.attempts:
+        if attempt.source == "download" and not attempt.lms:  # from format 1
+            noted = Enrolment.objects.filter(assignment=attempt.assignment, person__in=grade.history.members)
+            attempt.lms = next((row.lms for row in noted if row.lms), {})
     uploads = (attempt for attempt in grade.history.attempts if attempt.lms.get("system") == system)
     return list({attempt.lms.get("id"): attempt for attempt in uploads}.values())
 

@@ -75,7 +75,7 @@ def _enrol(rows: list[tuple[Row, datetime | None]], downloads: Downloads, sectio
     people, misnamed = enrol([row for row, _ in rows], directory, section)
     ledger = Ledger(downloads.assignment)
     for attempt in ledger.of(misnamed):
-        unassign(attempt)
+        unassign(attempt, doubt="conflict")
     timed = {
         person: {"time": time.isoformat()} for person, (_, time) in zip(people, rows, strict=True) if time
     }

@@ -8,6 +8,7 @@ from typing import Any
 from grader.classroom.attempts import add_attempt, decide
 from grader.classroom.history import histories
 from grader.classroom.models import Attempt, Enrolment, Person, StoredResult
+from grader.lms.enrolment import note_enrolments
 
 FACTS = ("time", "late", "serial", "source", "origin", "lms", "problem")
 _BY_SHEET = {"timed_by_sheet": True}
@@ -55,11 +56,11 @@ class Ledger:
         news = {}
         if facts["time"] and not same.time:
             news["time"] = facts["time"]
-        if not same.lms and same.source == "download" and same.pk not in self.excluded:
-            if facts["lms"].get("system"):  # Format 1 did not keep the names that feedback goes back under.
-                news["lms"] = facts["lms"] | {"format_1": True}
-        elif same.serial and same.lms and facts["serial"] and facts["late"] != same.late:
-            news |= {} if same.lms.get("format_1") else {"late": facts["late"]}
+        if same.serial and same.lms and facts["serial"] and facts["late"] != same.late:
+            news["late"] = facts["late"]
+        if not same.lms and facts["lms"].get("system") and same.pk not in self.excluded:
+            # Format 1 did not keep the names that feedback goes back under.
+            note_enrolments(self.assignment, {person: {"lms": facts["lms"]} for person in people})
         is_shared = all(same in self.attempts[person] for person in people)
         return same if is_shared and not news else self.supersede(same, people, **news)
 

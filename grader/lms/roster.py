@@ -29,7 +29,7 @@ _DETAILS = {
 }
 _PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d,;]{1,30}?)\s*\d+")
 _PARTICIPANT_WORDS = re.compile(r"participante?|参与者|參與者|参加者|teilnehmer/in|deelnemer", re.IGNORECASE)
-_MAXIMUM = re.compile(r"\d+[.,]\d+")
+_MAXIMUM = re.compile(r"\d+[.,．]\d+(?:[eE]\+?\d+)?|\d{1,2}[05]|5")  # A spreadsheet saves 100.00 as 100.
 _NOT_A_STUDENT = re.compile(
     r"pointspossible|studenttest|teststudent|测试学生|(grand)?totals?|average|mean|[合总][计分]|平均分?|满分"
 )
@@ -147,18 +147,16 @@ def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) 
     That is a word and a number, the name, other fields such as the email, the status, the team if there
     are teams, the grade, and a maximum that is the same for all.
     """
-    below = [cells for cells in rows[row + 1 : row + 30] if any(cells)]
+    below = [cells for cells in rows[row + 1 : row + 30] if any(map(_PARTICIPANT.fullmatch, cells[:3]))]
     if not below or sum(map(bool, rows[row])) < 2 or any(re.search(r"\d$", cell) for cell in rows[row][:1]):
         return {}
     for column, cell in enumerate(below[0]):
         if not (match := _PARTICIPANT.fullmatch(cell.strip())):
             continue
-        has_shape = column == 0 and not {"number", "username"} & {k for k, at in headed.items() if at == 0}
+        is_identifier = 0 not in headed.values() or plain(rows[row][0]) in ("identifier", "编号")
+        has_shape = column == 0 and is_identifier
         if _PARTICIPANT_WORDS.fullmatch(match["word"]) or (
-            has_shape
-            and len(match["word"]) > 2
-            and _maximum_column(below)
-            and plain(rows[row][0]) != "student"
+            has_shape and len(match["word"]) > 2 and _maximum_column(below)
         ):
             columns = {"moodle": column} | {kind: at for kind, at in headed.items() if at != column}
             emails = [at for at, text in enumerate(below[0]) if re.fullmatch(r"\S+@\S+", text.strip())]
@@ -166,7 +164,7 @@ def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) 
                 columns.setdefault("email", emails[0])
             # Under blind marking the status comes second.
             if not columns.keys() & _NAMES.keys() and (emails or len({tuple(c[1:2]) for c in below}) > 3):
-                columns["name"] = column + 1
+                columns |= {} if column + 1 in columns.values() else {"name": column + 1}
             return columns
     return {}
 
@@ -179,8 +177,8 @@ def _maximum_column(rows: list[list[str]]) -> int | None:
 
 def _details(table: Table) -> dict[str, int]:
     details = _headed(table.rows[table.header], _DETAILS)
-    below = [cells for cells in table.rows[table.header + 1 :] if any(cells)]
-    if "moodle" in table.columns and (maximum := _maximum_column(below)):
+    below = [cells for cells in table.rows[table.header + 1 :] if any(map(_PARTICIPANT.fullmatch, cells[:3]))]
+    if "moodle" in table.columns and below and (maximum := _maximum_column(below)):
         details["maximum"] = maximum
         # The column before the grade may also be the status, so it counts only where a folder has its name.
         if max(table.columns.values()) < maximum - 3:
@@ -224,6 +222,8 @@ def _id(cell: str, kind: str) -> str:
     id = "".join(c for c in unicodedata.normalize("NFKC", cell) if c.isprintable()).strip()
     if kind == "moodle":
         return re.sub(r"\D", "", id)
+    if re.fullmatch(r"#[A-Z/0]{3,}[!?]|#N/A", id):  # a spreadsheet's error
+        return ""
     id = re.sub(r'^="(.*)"$', r"\1", id).lstrip("#'")
     if re.fullmatch(r"\d{1,3}([,. ]\d{3})+", id):
         return re.sub(r"\D", "", id)

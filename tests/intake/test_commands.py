@@ -76,7 +76,8 @@ def test_a_download_of_format_1_again(tmp_path):
         files[f"Stats_{path.relative_to(old).parts[1]}_attempt_{time}_stats.ipynb"] = path.read_bytes()
     with open_class(stored(old.name, tmp_path / "class")) as folder:
         desk, before = Desk(tmp_path, folder), (Attempt.objects.count(), Person.objects.count())
-        assert desk.writes_of(lambda: desk.take(desk.zip(files), assignment="stats")) == []
+        writes = desk.writes_of(lambda: desk.take(desk.zip(files), assignment="stats"))
+        assert [each for each in writes if "classroom_enrolment" not in each] == []  # the names for feedback
         desk.take(desk.file("Student 05.py", "by mail"), assignment="stats")
         assert desk.texts["absent"] == ["by mail"]
         assert (Attempt.objects.count() - 1, Person.objects.count()) == before == (len(files), 6)

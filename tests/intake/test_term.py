@@ -90,6 +90,11 @@ def test_a_roster_corrects_and_one_who_left_is_set_aside(desk):
     assert desk.notices == {}
 
 
+def test_a_list_of_names_and_marks_is_no_worksheet(desk):
+    desk.take(roster="Name,ID,Email,Section,Points\nStudent 01,1001,a@example.org,A,100")
+    assert name_of("1001") == "Student 01"
+
+
 def test_a_roster_alone(desk):
     people = take_in_roster(desk.file("roster.csv", FIRST + FIRST), "A")
     assert [(each.student, each.section) for each in people] == [(f"2030000{n}", "A") for n in (1, 2, 3)]

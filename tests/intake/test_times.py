@@ -84,6 +84,15 @@ def test_a_worksheet_gives_the_time_of_submission_and_not_of_grading(desk, word)
     assert [each.time for each in desk.attempts["7"]] == ["2030-03-01T21:05:00"]
 
 
+@pytest.mark.parametrize(
+    "edit", [('"10,00"', "10"), ("\n参", "\n,,,,,(分)\n参"), ('"-"\n', '"-"\n合计,,,,,20\n')]
+)
+def test_a_worksheet_that_was_saved_again(desk, edit):
+    desk.take(roster=worksheet("参与者", "2030-03-01 10:00").replace(*edit))
+    desk.take(desk.zip({"Student 01_7_assignsubmission_file/x.py": "a"}))
+    assert desk["7"].time == "2030-03-01T10:00:00"
+
+
 def test_an_old_worksheet_does_not_time_newer_work(desk):
     roster = worksheet("参与者", "2030-03-01 10:00")
     for text in ("first", "second"):

@@ -331,6 +331,7 @@ class Migration(migrations.Migration):
                 ("team", models.TextField(default="")),
                 ("scope", models.TextField(default="")),
                 ("time", models.TextField(null=True)),
+                ("lms", models.JSONField(default=dict)),
                 (
                     "person",
                     models.ForeignKey(

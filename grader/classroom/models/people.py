@@ -47,6 +47,8 @@ class Enrolment(models.Model):
     """Tells apart the groups of one name in different rosters or sections."""
     time = models.TextField(null=True)
     """When they last handed in."""
+    lms = models.JSONField(default=dict)
+    """Stands in for `Attempt.lms` of their work from format 1, once its download has been given again."""
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["person", "assignment"], name="one_enrolment"),)
