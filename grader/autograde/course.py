@@ -61,9 +61,9 @@ def gradebook_file(coursedir: Any) -> Path | None:
 
 
 def open_gradebook(coursedir: Any) -> SharedGradebook:
-    if (file := gradebook_file(coursedir)) and not file.exists():
+    if (file := gradebook_file(coursedir)) and not (file.is_file() and file.stat().st_size):
         raise UsageError(
-            f"There is no {file}. Run this in the folder of an nbgrader course,"
+            f"There is no gradebook at {file}. Run this in the folder of an nbgrader course,"
             " after `nbgrader generate_assignment`."
         )
     try:

@@ -8,24 +8,27 @@ import os
 import shutil
 import stat
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 
-def _files_in(folder: Path) -> dict[Path, tuple[int, int, int]]:
-    """Each plain file's size, and what shows a change to it."""
-    found = {}
+def _files_in(folder: Path) -> dict[str, os.stat_result]:
+    """The plain files, by relative name. Strings, since pathlib would take longer than the copying."""
+    found, start = {}, len(str(folder)) + 1
     for parent, _, names in os.walk(folder):
-        for path in (Path(parent, name) for name in names):
+        for path in (f"{parent}/{name}" for name in names):
             with suppress(OSError):
-                if stat.S_ISREG((status := path.lstat()).st_mode):
-                    found[path.relative_to(folder)] = status.st_size, status.st_mtime_ns, status.st_ino
+                if stat.S_ISREG((status := os.lstat(path)).st_mode):
+                    found[path[start:]] = status
     return found
 
 
-def _is_protected(name: Path) -> bool:
+def _version(status: os.stat_result) -> tuple[int, int, int]:
+    return status.st_size, status.st_mtime_ns, status.st_ino
+
+
+def _is_protected(name: str) -> bool:
     """nbgrader takes these for the record. A folder of such a name would be in their way."""
-    first = name.parts[0].casefold()
+    first = name.partition("/")[0].casefold()
     return first.endswith(".ipynb") or first == "timestamp.txt"
 
 
@@ -33,33 +36,31 @@ def within(scratch: Path, real: Path) -> Path:
     return scratch / real.relative_to(real.anchor)
 
 
-@dataclass
 class WorkingFolder:
-    given: Path
-    """Holds the files that the notebook starts with."""
-    place: Path
-    """Where nbgrader would run it."""
+    def __init__(self, given: Path, place: Path) -> None:
+        """`given` holds the files that the notebook starts with. `place` is where nbgrader would run it."""
+        self._given, self._place, self._files = given, place, _files_in(given)
+        self._folders = {os.path.dirname(name) for name in self._files}
 
     def size(self) -> tuple[int, int]:
         """In files and folders, and in bytes."""
-        files = _files_in(self.given)
-        folders = {parent for name in files for parent in name.parents}
-        return len(files) + len(folders), sum(size for size, *_ in files.values())
+        return len(self._files) + len(self._folders), sum(file.st_size for file in self._files.values())
 
     def lay_out(self, scratch: Path, allowed: tuple[Path, ...]) -> Path:
-        self._copy = within(scratch, self.place)
-        self._copy.mkdir(parents=True)
-        for name in _files_in(self.given):
-            (self._copy / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(self.given / name, self._copy / name)
-            (self._copy / name).chmod(0o700 if os.access(self.given / name, os.X_OK) else 0o600)
-            os.utime(self._copy / name, (0, (self.given / name).stat().st_mtime - 1))  # so any write shows
-        for path in allowed:
+        self._copy = within(scratch, self._place)
+        for folder in {"", *self._folders}:
+            (self._copy / folder).mkdir(parents=True, exist_ok=True)
+        for name, status in self._files.items():
+            copy = shutil.copyfile(f"{self._given}/{name}", f"{self._copy}/{name}")
+            os.utime(copy, (status.st_atime, status.st_mtime - 2))  # so that even a prompt write shows
+            if status.st_mode & stat.S_IXUSR:
+                os.chmod(copy, 0o700)
+        for path in set(allowed):
             if not set(allowed) & set(path.parents):
                 within(scratch, path).parent.mkdir(parents=True, exist_ok=True)
                 within(scratch, path).symlink_to(path)
         within(scratch, Path.home()).mkdir(parents=True, exist_ok=True)
-        self._before = _files_in(self._copy)
+        self._before = {name: _version(status) for name, status in _files_in(self._copy).items()}
         return self._copy
 
     def bring_back(self) -> None:
@@ -69,13 +70,11 @@ class WorkingFolder:
         after = _files_in(self._copy)
         for name in self._before.keys() - after.keys():
             if not _is_protected(name):
-                (self.given / name).unlink()
-        for name, state in after.items():
-            if state != self._before.get(name) and not _is_protected(name):
+                (self._given / name).unlink()
+        for name, status in after.items():
+            if _version(status) != self._before.get(name) and not _is_protected(name):
                 # A file that cannot be read, or whose name is now a folder's, stays behind.
                 with suppress(PermissionError, IsADirectoryError, NotADirectoryError, FileExistsError):
-                    (self.given / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (self._copy / name).open("rb") as written:
-                        (self.given / name).unlink(missing_ok=True)
-                        with (self.given / name).open("wb") as kept:
-                            shutil.copyfileobj(written, kept)
+                    (self._given / name).parent.mkdir(parents=True, exist_ok=True)
+                    (self._given / name).unlink(missing_ok=True)  # nbgrader leaves files read-only
+                    shutil.copyfile(self._copy / name, self._given / name)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -41,8 +41,12 @@ class Journal:
             self._save()
             try:
                 yield
+                self.forced = ""
+                self._save()
             finally:
                 lock.unlink(missing_ok=True)
+                with suppress(OSError):  # a course may keep its autograded notebooks elsewhere
+                    self._path.parent.rmdir()
 
     def finish(self, student: str) -> None:
         if self._notebooks in ("*", self.pending[student]):

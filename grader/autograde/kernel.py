@@ -27,6 +27,7 @@ from grader.sandbox import template
 from grader.sandbox.cell_worker import CellWorker
 
 _IDLE_MAGICS = ("autosave", "clear", "conda", "mamba", "micromamba", "uv")
+_FIRST_TABLE = "import io, pandas; pandas.read_csv(io.StringIO('a,b\\n1,x')).describe()"
 _FIRST_FIGURE = "import matplotlib.pyplot as plt; plt.plot([0, 1], label='a'); plt.title('a'); plt.legend()"
 
 
@@ -66,8 +67,10 @@ class _Kernel(CellWorker):
                 importlib.import_module(name)
 
     def warm_up(self, readable: list[Path]) -> None:
-        """The first traceback and the first figure are slow."""
+        """The first traceback, table and figure are slow."""
         self.shell.run("1 / 0", 1)
+        if "pandas" in sys.modules:
+            self.shell.run(_FIRST_TABLE, 1)
         if "matplotlib.pyplot" in sys.modules:
             from matplotlib.font_manager import fontManager
 

@@ -65,7 +65,8 @@ class Allowance:
     def profile(self) -> Profile:
         python = [Path(sys.prefix, "bin"), Path(sys.prefix, "pyvenv.cfg"), Path(sys.base_prefix, "bin")]
         system = _PROGRAMS.split() + (_NETWORK_FILES.split() if self.network else [])
-        paths = [*map(Path, system), *python, INSTALLERS, *self.paths]
+        ours = Path(__file__).parents[1]  # %autoreload reads every loaded module; none holds a secret
+        paths = [*map(Path, system), *python, ours, *self.paths]
         readable = tuple(path.resolve() for path in paths if os.path.exists(path))
         return Profile(self.quota(), readable, True, self.network, self._add_rules)
 

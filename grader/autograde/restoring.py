@@ -1,6 +1,5 @@
 """Undoing, before nbgrader's own sanitising, what would make it skip a test or give up on a notebook."""
 
-import uuid
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -68,7 +67,6 @@ class Master:
             if skip_tag in cell.metadata.get("tags", []) and grade_id(cell) not in skipped_in_source:
                 cell.metadata.tags = [tag for tag in cell.metadata.tags if tag != skip_tag]
                 note(Kind.SKIP_TAG, cell.metadata.nbgrader.grade_id)
-        _give_ids(notebook)
 
     def _repair_metadata(self, notebook: Any, note: Note) -> None:
         """The gradebook says what each cell is. Of two with one id the last counts, as in nbgrader."""
@@ -103,14 +101,3 @@ class Master:
                 at += 1
             notebook.cells.insert(at, nbformat.from_dict(self.cells[name]))
             note(Kind.DELETED, name)
-
-
-def _give_ids(notebook: Any) -> None:
-    """From format 4.5 on, each cell needs an id of its own. Before, it may have none."""
-    seen = {None}
-    for cell in notebook.cells:
-        if notebook.nbformat_minor < 5:
-            cell.pop("id", None)
-        elif cell.get("id") in seen:
-            cell.id = uuid.uuid4().hex[:8]
-        seen.add(cell.get("id"))

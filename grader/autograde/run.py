@@ -173,7 +173,9 @@ class _Run:
         if allowance.confined and not obstacles:
             # It is the instructor's own code, and asks for neither the network nor an outside file.
             with self._template(dataclasses.replace(allowance, confined=False), libraries):
-                anyway = trial.run_source(converter, copy.deepcopy(notebooks), source.folder, place)
+                anyway = trial.run_source(
+                    converter, trial.up_to_last_failure(notebooks), source.folder, place
+                )
             obstacles = [
                 f"{cell} passes only outside the sandbox. Change it, or give --no-sandbox."
                 for cell in failing

@@ -6,12 +6,14 @@ schema for each cell, and copies and validates the notebook around each preproce
 
 import json
 import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import lru_cache
 from typing import IO, Any, Self
 from unittest.mock import patch
 
+import msgspec
 import nbformat
 from nbconvert.exporters import NotebookExporter
 from nbformat.v4.rwbase import split_lines, strip_transient
@@ -96,9 +98,21 @@ class LeanExporter(NotebookExporter):
         resources = self._init_resources(resources)
         for preprocessor in self._preprocessors:
             notebook, resources = preprocessor(notebook, resources)
+        _give_ids(notebook)
         nbformat.validate(notebook, relax_add_props=True)
-        stored = strip_transient(split_lines(notebook))
-        return json.dumps(stored, indent=1, sort_keys=True, ensure_ascii=False) + "\n", resources
+        stored = msgspec.json.encode(strip_transient(split_lines(notebook)), order="sorted")
+        return msgspec.json.format(stored, indent=1).decode() + "\n", resources
+
+
+def _give_ids(notebook: Any) -> None:
+    """From format 4.5 on, each cell needs an id of its own. Before, it may have none."""
+    seen = {None}
+    for cell in notebook.cells:
+        if notebook.nbformat_minor < 5:
+            cell.pop("id", None)
+        elif cell.get("id") in seen:
+            cell.id = uuid.uuid4().hex[:8]
+        seen.add(cell.get("id"))
 
 
 def read_notebook(text: str) -> Any:

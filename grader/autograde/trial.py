@@ -25,7 +25,8 @@ _NETWORK = re.compile(
     r"URLError|ConnectionError|gaierror|name resolution|resolve host|Network is unreachable"
     r"|\b(wget|curl|git clone|urlopen|urlretrieve|requests\.(get|post)|socket\.\w+\()"
 )
-_PATH = re.compile(r"""(?<![\w/)\]])(?:~|\.\.)?/[^\s'"`,;:()]+|(?<=['"])(?:~|\.\.)?/[^'"\n]+(?=['"])""")
+_BARE_PATH = re.compile(r"""(?<![\w/)\].])(?:~|\.\.)?/[^\s'"`,;:()]+""")
+_QUOTED_PATH = re.compile(r"""(?<=['"])(?:~|\.\.)?/[^'"\n]+(?=['"])""")
 _SCRATCH = re.compile(r"^.*?/grader-\w{8}(?=/)")
 
 
@@ -59,6 +60,12 @@ def run_source(converter: Any, notebooks: dict[str, Any], folder: Path, place: P
         for name, notebook in notebooks.items()
         for cell in filter(_fails, notebook.cells)
     ]
+
+
+def up_to_last_failure(notebooks: dict[str, Any]) -> dict[str, Any]:
+    """Earlier notebooks may write what a later one reads."""
+    last = max(name for name, notebook in notebooks.items() if any(map(_fails, notebook.cells)))
+    return {name: notebook for name, notebook in notebooks.items() if name <= last}
 
 
 def _fails(cell: Any) -> bool:
@@ -118,7 +125,7 @@ def _obstacles_in(cell: Any, allowance: Allowance, place: Path, secrets: list[Pa
 
 def _outside_paths(text: str, allowance: Allowance, place: Path) -> Iterator[Path]:
     readable = [*allowance.readable(), place, Path("/dev"), Path("/proc")]
-    for mention in _PATH.findall(text)[:100]:
+    for mention in _QUOTED_PATH.findall(text)[:100] + _BARE_PATH.findall(text)[:100]:
         plain = re.sub(r"/[^/]*[*?{].*", "", _SCRATCH.sub("", mention))
         with suppress(OSError, ValueError):
             path = Path(os.path.normpath(place / os.path.expanduser(plain)))
