@@ -73,7 +73,9 @@ def verdict(request: Request, assignment: Assignment, id: str, attempt: int) -> 
 def total(request: Request, assignment: Assignment, id: str, attempt: int) -> HttpResponse:
     """What an attempt did to the grade, once all of its levels are graded."""
     here, drafts = page_named(request, assignment, id), drafts_of(request, assignment)
-    own = own_entry(drafts, attempt).attempt
+    # To wait needs no more than membership. `own_entry` decides below, on the record as it is by then.
+    own = request.person.attempts.filter(pk=attempt, assignment=assignment.name).first()
+    own = own or own_entry(drafts, attempt).attempt
     found = request.site.evaluator.verdict(request.person, assignment, own, wait=_WAIT_SECONDS, complete=True)
     if not found.complete and "again" in request.GET:  # The server is busy, and nothing has changed.
         return JsonResponse({"next": request.get_full_path()})

@@ -12,12 +12,11 @@ from django.utils import timezone
 
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt, Draft, Person
-from grader.classroom.stored_results import digest_of_answer, load_result
+from grader.classroom.stored_results import digest_of_answer
 from grader.course.model import Assignment
 from grader.files import digest_of
-from grader.reading.expected import expected_of
-from grader.reading.model import Unreadable, Work
-from grader.reading.work import read_work
+from grader.reading.model import Work
+from grader.web.student.attempt_texts import remembered, work_in
 from grader.web.student.notebook import Texts, texts_of
 from grader.web.student.pages import handout_cells, is_code, is_written
 from grader.web.student.standing import WRITTEN, Entry, Standing, standing_of
@@ -50,7 +49,6 @@ class Drafts:
         self.stored = Draft.objects.filter(person=person, assignment=assignment.name)
         self.rows = {row.cell: row for row in self.stored.all() if row.cell in self.stubs}
         self._works: dict[str, Work | None] = {}
-        self._texts: dict[str, Texts] = {}
 
     @cached_property
     def standing(self) -> Standing:
@@ -110,20 +108,14 @@ class Drafts:
 
     def work_in(self, attempt: Attempt) -> Work | None:
         if attempt.digest not in self._works:
-            result = load_result(attempt) if attempt.source not in ("site", "api") else None
-            files = self.folder.files(attempt.assignment, attempt.digest)
-            try:
-                work = read_work(files, expected_of(self.assignment), result.file if result else "")
-            except Unreadable:
-                work = None
-            self._works[attempt.digest] = work
+            self._works[attempt.digest] = work_in(self.folder, self.assignment, attempt)
         return self._works[attempt.digest]
 
     def texts_in(self, attempt: Attempt) -> Texts:
-        if attempt.digest not in self._texts:
+        if (texts := remembered(attempt)) is None:
             work = self.work_in(attempt)
-            self._texts[attempt.digest] = texts_of(work, self.assignment) if work else {}
-        return self._texts[attempt.digest]
+            texts = texts_of(work, self.assignment) if work else {}
+        return texts
 
     def save(self, cell: str, new: Version, seen: list[str], *, keep_old: bool = False) -> Version:
         """`seen` are the revisions that the caller knows, those whose saving it never heard back of too."""

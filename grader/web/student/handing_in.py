@@ -10,6 +10,7 @@ from django.utils import timezone
 from grader.classroom.models import Attempt, Draft, Person
 from grader.web.background import repeating
 from grader.web.site import Site
+from grader.web.student.attempt_texts import remember
 from grader.web.student.drafts import IDLE, Drafts
 from grader.web.student.notebook import Texts, notebook_file
 from grader.web.student.pages import is_code, is_written
@@ -33,6 +34,8 @@ def hand_in_written(site: Site, drafts: Drafts, time: datetime | None = None) ->
     is_latest = standing.grade.deadline.policy.counts == "latest"
     base = (None if is_latest else standing.counting) or next(iter(standing.admitted), None)
     earlier = drafts.texts_in(base.attempt) if base else {}
+    if not drafts.language and base and (work := drafts.work_in(base.attempt)):
+        drafts.language = work.language  # No browser is there to say.
     texts = {cell: text for cell, text in earlier.items() if is_code(cell)}
     texts |= {cell: then.current(cell).text for cell in drafts.stubs if is_written(cell)}
     return _hand_in(site, drafts, texts, WRITTEN, time)
@@ -80,5 +83,6 @@ def _hand_in(site: Site, drafts: Drafts, texts: Texts, origin: str, time: dateti
     person, assignment, level = drafts.person, drafts.assignment, None if origin == WRITTEN else origin
     files = notebook_file(assignment, drafts.language, texts)
     attempt = site.evaluator.evaluate(person, assignment, files, level, origin=origin, time=time)
+    remember(attempt, {cell: text for cell, text in texts.items() if text.strip() != drafts.stubs[cell]})
     drafts.mark_handed_in()
     return attempt

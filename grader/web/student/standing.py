@@ -27,11 +27,22 @@ class Entry:
 
     attempt: Attempt
     number: int
-    time: datetime
     summary: Summary | None
     state: str
     """`counts`, `pinned`, `too_late`, `excluded`, `waiting`, `no_score`, or empty for any other."""
-    penalty: float
+    grade: Grade
+
+    @property
+    def time(self) -> datetime:
+        return self.grade.deadline.moment(self.attempt.time or self.attempt.received_at.isoformat())
+
+    @property
+    def penalty(self) -> float:
+        return (
+            self.grade.max_total
+            * self.grade.deadline.percent_lost(self.attempt.time, self.attempt.late)
+            / 100
+        )
 
     @property
     def score(self) -> float | None:
@@ -87,7 +98,13 @@ class Standing:
     @cached_property
     def entries(self) -> list[Entry]:
         """The oldest first."""
-        return [self._entry(each, number) for number, each in enumerate(self.grade.history.attempts, 1)]
+        history, entries = self.grade.history, []
+        too_late = {attempt.pk for attempt in self.grade.too_late}
+        for number, attempt in enumerate(history.attempts, 1):
+            summary = history.summaries.get(attempt.pk)
+            state = "too_late" if attempt.pk in too_late else self._state(attempt, summary)
+            entries.append(Entry(attempt, number, summary, state, self.grade))
+        return entries
 
     @cached_property
     def admitted(self) -> list[Entry]:
@@ -101,20 +118,12 @@ class Standing:
     def part(self, id: str) -> Part | None:
         return next((part for part in self.grade.parts if part.id == id), None)
 
-    def _entry(self, attempt: Attempt, number: int) -> Entry:
-        deadline, summary = self.grade.deadline, self.grade.history.summaries.get(attempt.pk)
-        time = deadline.moment(attempt.time or attempt.received_at.isoformat())
-        penalty = self.assignment.total_points * deadline.percent_lost(attempt.time, attempt.late) / 100
-        return Entry(attempt, number, time, summary, self._state(attempt, summary), penalty)
-
     def _state(self, attempt: Attempt, summary: Summary | None) -> str:
         grade = self.grade
         if attempt == grade.attempt and grade.total is not None:
             return "pinned" if attempt.pk == grade.history.pinned else "counts"
         if attempt.pk in grade.history.excluded:
             return "excluded"
-        if attempt in grade.too_late:
-            return "too_late"
         if not summary or summary.status == "grader_error":
             return "waiting"
         return "" if summary.is_attempt else "no_score"
