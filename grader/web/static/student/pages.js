@@ -8,6 +8,7 @@ const clock = new Intl.DateTimeFormat(locale, { dateStyle: "medium", timeStyle: 
 const zones = new Intl.DateTimeFormat(locale, { timeZoneName: "short" });
 const LONGEST_WAIT = 24 * 3600;
 let staleTimer;
+let refreshes = 0;
 
 export const pause = (seconds) => new Promise((resolve) => setTimeout(resolve, 1000 * seconds));
 export const isTemporary = (error) => error.status === 0 || error.status >= 500;
@@ -25,12 +26,15 @@ function refreshWhenStale() {
   clearTimeout(staleTimer);
   const { staleIn, address } = document.querySelector("[data-stale-in]")?.dataset ?? {};
   if (!address) return;
-  const refresh = () =>
+  const refresh = () => {
+    refreshes++;
     ask(address).then(
       (reply) => fill(reply.pieces),
       (error) => isTemporary(error) && (staleTimer = setTimeout(refresh, 10000)),
     );
-  staleTimer = setTimeout(refresh, 1000 * (Math.min(staleIn, LONGEST_WAIT) + 3 * Math.random()));
+  };
+  const spread = Math.min(2 * refreshes, 30) + 3 * Math.random();
+  staleTimer = setTimeout(refresh, 1000 * (Math.min(staleIn, LONGEST_WAIT) + spread));
 }
 
 // `pieces` holds the server's HTML, by the id of the element that each fills.
