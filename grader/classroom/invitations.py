@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from grader.classroom.keys import instructor, issue_key, sign_in_link
 from grader.classroom.models import ClassState, Person
@@ -26,9 +27,9 @@ def invite(people: list[Person], address: str) -> list[Invitation]:
     return [Invitation(person, key, sign_in_link(address, key)) for person, key in keys.items()]
 
 
-def without_key(staff: bool = False) -> list[Person]:
+def without_key(staff: bool = False) -> QuerySet:
     people = Person.objects.filter(is_staff=staff, active=True, merged_into=None, key_hash=None)
-    return [each for each in people.order_by("section", "student") if not (staff and each == instructor())]
+    return (people.exclude(pk=instructor().pk) if staff else people).order_by("section", "student")
 
 
 @transaction.atomic

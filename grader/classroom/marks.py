@@ -119,9 +119,9 @@ def carry_over(assignment: str, old: str, new: str, author: Person | None) -> in
 
 def latest_marking() -> set[tuple[str, str, int]]:
     """Each assignment's latest mark, comment and decision, by which to tell that staff have been at it."""
-    sources = [(Mark, "assignment"), (Comment, "assignment"), (Decision, "attempt__assignment")]
-    return {
-        (name, model.__name__, latest)
-        for model, column in sources
-        for name, latest in model.objects.values_list(column).annotate(Max("pk"))
+    tables = {
+        "mark": Mark.objects.values_list("assignment"),
+        "comment": Comment.objects.values_list("assignment"),
+        "decision": Decision.objects.values_list("attempt__assignment"),
     }
+    return {(name, kind, key) for kind, rows in tables.items() for name, key in rows.annotate(Max("pk"))}

@@ -51,7 +51,7 @@ def serve(
             tell(f"Students on the roster: {len(take_in_roster(roster))}")
         for assignment in named:
             open_to_students(folder, assignment)
-        if count := len(without_key()):
+        if count := without_key().count():
             tell(
                 f"Students without a key: {count}. Give them theirs: {folder.command('invite')} --to keys.csv"
             )

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 
 from grader.classroom import visibility
 from grader.classroom.editing_settings import DATE_KEYS, dates_as_written, set_dates
+from grader.classroom.invitations import without_key
 from grader.classroom.models import AssignmentState, Attempt, Person, Unassigned
 from grader.classroom.settings import policy_of
 from grader.classroom.standings import Standing, Standings, Stuck
@@ -36,7 +37,7 @@ def home(request: Request) -> HttpResponse:
         assignments=[(each, policy_of(site.folder, each).dates) for each in assignments],
         states=AssignmentState.objects.in_bulk(),
         students=students.count(),
-        without_key=students.filter(key_hash=None).count(),
+        without_key=without_key().count(),
     )
 
 

@@ -32,7 +32,10 @@ def people(request: Request) -> HttpResponse:
     wanted = Q(student__icontains=text) | Q(name__icontains=text) | Q(section__icontains=text)
     rows = Person.objects.filter(wanted).select_related("merged_into").order_by("-is_staff", "student")
     return page(
-        request, "staff/people.html", rows=page_of(request, rows), without_key=len(invitations.without_key())
+        request,
+        "staff/people.html",
+        rows=page_of(request, rows),
+        without_key=invitations.without_key().count(),
     )
 
 
