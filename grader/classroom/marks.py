@@ -30,10 +30,12 @@ def latest_mark_id(history: History, part: str) -> int:
 
 
 def marks_of(history: History, part: Part) -> list[Mark]:
-    """Their own for this part, and the one for all equal answers. The oldest first."""
+    """Their own for this part, and those for all equal answers. The oldest first."""
     own = [mark for mark in history.marks if mark.part == part.id]
-    shared = history.shared.get((part.id, part.answer))
-    return sorted({*own, shared} if shared else own, key=lambda mark: mark.pk)
+    shared = Mark.objects.filter(
+        assignment=part.attempt.assignment, part=part.id, answer=part.answer, shared=True
+    )
+    return sorted({*own, *shared}, key=lambda mark: mark.pk)
 
 
 def read_points(typed: str) -> float | None:

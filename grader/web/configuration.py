@@ -32,6 +32,7 @@ def configure(site: Site) -> None:
             "grader.web.middleware.protect_responses",
             "django.middleware.security.SecurityMiddleware",
             "grader.web.middleware.StaticFiles",
+            "django.middleware.common.CommonMiddleware",
             "django.contrib.sessions.middleware.SessionMiddleware",
             "grader.web.access.Guard",
             "django.middleware.csrf.CsrfViewMiddleware",

@@ -10,7 +10,7 @@ from grader.classroom.settings import policy_of
 from grader.classroom.standings import Standing, Standings, Stuck
 from grader.classroom.stored_results import load_result
 from grader.course.model import Assignment
-from grader.errors import UsageError
+from grader.errors import AuthoringError, UsageError
 from grader.texts import Text, say
 from grader.web.access import for_staff
 from grader.web.errors import Refusal
@@ -30,11 +30,18 @@ _ORDERS = {
 @for_staff("GET")
 def home(request: Request) -> HttpResponse:
     site, students = request.site, Person.objects.filter(is_staff=False, active=True, merged_into=None)
-    assignments = site.assignments_for(request.person)
+    assignments, problems = [], []
+    for name in site.course.names():
+        try:
+            assignments.append(site.assignment(name))
+        except AuthoringError as error:  # One that is still being written must not hide the others.
+            problems.append(str(error))
+    assignments.sort(key=lambda assignment: assignment.order)
     return page(
         request,
         "staff/home.html",
         assignments=[(each, policy_of(site.folder, each).dates) for each in assignments],
+        problems=problems,
         states=AssignmentState.objects.in_bulk(),
         students=students.count(),
         without_key=without_key().count(),

@@ -5,6 +5,7 @@ from django.http import HttpResponse, HttpResponseRedirect
 from grader.classroom.grades import class_grades, grade_for, result_behind
 from grader.classroom.models import Person
 from grader.classroom.people import folded
+from grader.classroom.submitted import notice_changes
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.lms import export as exporting
@@ -86,7 +87,10 @@ def _make(request: Request, assignment: Assignment) -> exporting.Export:
     if (kind := form.get("kind")) not in (".csv", ".xlsx", "gradebook", "feedback"):
         raise Refusal(400, say("web.bad_request"))
     name = None if form.get("scope") == "term" else assignment.name
-    chosen = exporting.select(site.folder, site.course, name, form.get("section", ""), "zeros" in form)
+    with site.folder.lock():
+        for each in [assignment] if name else exporting.class_assignments(site.course):
+            notice_changes(site.folder, each.name)
+        chosen = exporting.select(site.folder, site.course, name, form.get("section", ""), "zeros" in form)
     if kind == "feedback":
         return exporting.feedback_archive(chosen, form.get("lms", ""))
     if kind == "gradebook":

@@ -22,6 +22,7 @@ async function fetchPage(address) {
 function show({ page, address }, keep = []) {
   const questionIsOpen = byId("question")?.open;
   document.querySelector("main").replaceChildren(...page.querySelector("main").childNodes);
+  document.querySelector(".topbar").replaceWith(page.querySelector(".topbar"));
   document.title = page.title;
   if (address !== location.href) history.pushState(null, "", address);
   if (byId("question")) byId("question").open = questionIsOpen;

@@ -174,3 +174,10 @@ def test_a_mistake_in_the_settings_is_explained_to_staff(site, staff):
     site.folder.settings.write_text("[stats]\ndeu = 1\n")
     response = staff.get(BASE)
     assert response.status_code == 503 and "unknown key &#39;deu&#39;" in response.text
+
+
+def test_an_assignment_that_is_being_written_hides_no_other(site, staff):
+    (site.course.root / "solutions/draft").mkdir()
+    (site.course.root / "solutions/draft/assignment.toml").write_text("title =")
+    text = staff.get("/staff", follow=True).text
+    assert "draft/assignment.toml:1" in text and BASE in text

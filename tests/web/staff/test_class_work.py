@@ -14,7 +14,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from grader.classroom.models import Person, Unassigned
 from tests.classroom.small_class import grades_of, person
 from tests.intake.downloads import zipped
-from tests.support import solved_notebook, wait_until
+from tests.support import edit, run_grader, solved_notebook, wait_until
 from tests.web.staff.sample_work import BASE, MarkingPage
 from tests.web.visitors import JSON, visitor
 
@@ -144,3 +144,16 @@ def test_the_class_report_is_current_and_its_links_work(staff, export):
     assert "97.5" in response.text and len(links) == 3
     for link in links:
         assert staff.get(urljoin(response.request["PATH_INFO"], link)).status_code == 200, link
+
+
+def test_a_marker_has_the_lessons_plots_drawn_with_the_students_code(site, stats, staff, submit, monkeypatch):
+    monkeypatch.setattr("grader.web.site._SECONDS_BETWEEN_LOOKS", 0)
+    (stats.folder / "demos.py").write_text(
+        "# %% bar needs=mean\nimport matplotlib.pyplot as plt\nplt.bar([0], [mean(np.ones(2))])\n"
+    )
+    edit(stats.folder / "lesson.en.md", "<!-- check: mean -->", "<!-- check: mean -->\n<!-- demo: bar -->")
+    run_grader("release", "--course", site.course.root)
+    submit("a")
+    address = re.search(r'data-draw="([^"]+)"', MarkingPage(staff, "a").text)[1]
+    (plot,) = staff.post(address).json()["plots"]
+    assert plot.startswith("data:image/png;base64,iVBOR")
