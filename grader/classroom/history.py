@@ -40,8 +40,8 @@ class History:
             self.excluded.add(attempt.pk)
 
 
-def histories(assignment: str, only: Person | None = None) -> list[History]:
-    """Of everyone who is on a roster or has handed in, or of just one person and their group."""
+def histories(assignment: str, *only: Person) -> list[History]:
+    """Of everyone who is on a roster or has handed in, or of just these people and their groups."""
     decided = _Decided(assignment)
     rows = _Rows(assignment, _reach(only, assignment, decided.withdrawn) if only else None)
     people = {person.pk: person for person in rows.people}
@@ -72,7 +72,7 @@ def histories(assignment: str, only: Person | None = None) -> list[History]:
         # A mark goes with the work that it was given for.
         if mark.person_id in of_person and mark.attempt_id not in decided.withdrawn:
             of_person[mark.person_id].marks.append(mark)
-    shared = _shared_marks(assignment, found if only else None)
+    shared = _shared_marks(assignment, found if len(only) == 1 else None)
     for history in found:
         history.shared = shared
         _put_in_order(history.attempts)
@@ -133,9 +133,9 @@ class _Decided:
         self.excluded = {attempt for attempt, action in standing.items() if action == "exclude"}
 
 
-def _reach(person: Person, assignment: str, withdrawn: set[int]) -> set[int]:
-    """The person, everyone who shares an attempt with them, and all who were merged into those."""
-    reach, more = set[int](), {person.merged_into_id or person.pk}
+def _reach(people: Iterable[Person], assignment: str, withdrawn: set[int]) -> set[int]:
+    """The people, everyone who shares an attempt with them, and all who were merged into those."""
+    reach, more = set[int](), {person.merged_into_id or person.pk for person in people}
     while more - reach:
         reach |= more
         own = _Links.objects.filter(person__in=reach, attempt__assignment=assignment).values("attempt")

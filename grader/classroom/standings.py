@@ -13,7 +13,7 @@ from django.db.models import Q
 from grader.classroom.deadlines import Policy, comparable
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade, Part
-from grader.classroom.history import History, histories, history_of, reusable_comments
+from grader.classroom.history import History, histories, reusable_comments
 from grader.classroom.models import Comment, Mark, Person
 from grader.classroom.revisions import latest_revision, note_revisions, people_revised
 from grader.classroom.scoring import grade_of
@@ -24,8 +24,8 @@ Tag = tuple[str, ...]
 """What students are looked up by, such as ("passed", level) or ("stuck", level, mistake)."""
 
 _MOST_REVISIONS = 20_000
-_COST_ALONE = 3
-"""Reading one student alone takes about this many times their share of reading the class."""
+_PEOPLE_AT_A_TIME = 100
+"""A whole class's history at once would take hundreds of megabytes."""
 
 
 class Cell(NamedTuple):
@@ -99,18 +99,20 @@ class Standings:
         revision, mark = latest_revision(), Mark.objects.values_list("pk", flat=True).last() or 0
         policy, comments = policy_of(self.folder, assignment), reusable_comments(assignment.name)
         stale = self._stale(assignment, policy, comments, revision)
-        if stale is None or len(stale) * _COST_ALONE > len(self.rows):
-            found, stale = histories(assignment.name), set(self.rows)
-        else:
-            stale = stale.union(*(self.rows[key].group for key in stale if key in self.rows))
-            found = _histories_of(assignment, stale)
-        fresh = [row for each in found for row in _rows(grade_of(each, assignment, policy, comments))]
-        for key in stale.union(*(history.ids for history in found)) & self.rows.keys():
+        if stale is None:
+            stale = {*self.rows, *Person.objects.values_list("pk", flat=True)}
+        stale = stale.union(*(self.rows[key].group for key in stale if key in self.rows))
+        fresh = {
+            row.person.pk: row
+            for history in _histories_of(assignment, sorted(stale))
+            for row in _rows(grade_of(history, assignment, policy, comments))
+        }
+        for key in stale.union(fresh) & self.rows.keys():
             self._remove(key)
-        for row in fresh:
-            self.rows[row.person.pk] = row
+        for key, row in fresh.items():
+            self.rows[key] = row
             for tag in row.tags:
-                self.tagged[tag].add(row.person.pk)
+                self.tagged[tag].add(key)
         self._assignment, self._policy, self._comments = assignment, policy, comments
         self._revision, self._mark = revision, mark
 
@@ -143,16 +145,15 @@ class Standings:
                 del self.tagged[tag]
 
 
-def _histories_of(assignment: Assignment, keys: set[int]) -> list[History]:
-    found: list[History] = []
-    done: set[int] = set()
-    for person in Person.objects.filter(pk__in=keys):
-        if (person.merged_into_id or person.pk) not in done:
-            history = history_of(assignment.name, person)
-            done.update(history.ids)
-            members = Person.objects.filter(Q(pk__in=history.ids) | Q(merged_into__in=history.ids))
-            found += [history] if history.attempts or members.filter(listed=True).exists() else []
-    return found
+def _histories_of(assignment: Assignment, keys: list[int]) -> Iterator[History]:
+    """Of those among these people and their groups who have handed in, or are expected to."""
+    for start in range(0, len(keys), _PEOPLE_AT_A_TIME):
+        people = list(Person.objects.filter(pk__in=keys[start : start + _PEOPLE_AT_A_TIME]))
+        found = histories(assignment.name, *people) if people else []
+        members = [key for history in found for key in history.ids]
+        listed = Person.objects.filter(Q(pk__in=members) | Q(merged_into__in=members), listed=True)
+        expected = {main or key for key, main in listed.values_list("pk", "merged_into")}
+        yield from (history for history in found if history.attempts or expected.intersection(history.ids))
 
 
 def _rows(grade: Grade) -> Iterator[Standing]:
@@ -164,9 +165,8 @@ def _rows(grade: Grade) -> Iterator[Standing]:
     group, latest = frozenset(history.ids), max(times, default=None)
     for member in history.members:
         if not member.is_staff and (history.attempts or member.active):
-            own = tags | {("section", member.section)}
             count = len(history.attempts)
-            yield Standing(member, group, grade.status, grade.total, cells, stuck, count, latest, own)
+            yield Standing(member, group, grade.status, grade.total, cells, stuck, count, latest, tags)
 
 
 def _cells(grade: Grade) -> list[Cell]:

@@ -1,11 +1,12 @@
 """`grader invite`, `serve` and `demo --serve`."""
 
 import csv
+import html
 import re
+import shlex
 import shutil
 import socket
 from http.cookiejar import CookieJar
-from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
@@ -125,10 +126,13 @@ def test_serve_starts_a_class_and_works_behind_a_proxy(small_course, roster, tmp
         assert site.wait(60) == 0
 
 
-def test_the_demo_serves_a_student_and_a_teacher_and_spares_a_real_class(small_course, tmp_path):
+def test_the_demo_can_be_served_and_marked_and_spares_a_real_class(small_course, tmp_path):
     options = ["--out", tmp_path / "demo", "--course", small_course, "--jobs", 1]
     with serving("demo", "--serve", *options) as site:
         assert "People and keys" in follow(site.link)[0]
         assert "/assignments/stats/" in follow(site.stdout.readline().split()[-1])[0]
-    invite(["20300001"], to=Path(tmp_path, "keys.csv"), out=tmp_path / "demo")
+    report = html.unescape((tmp_path / "demo/reports/stats.html").read_text("utf-8"))
+    with serving(*shlex.split(re.search(r"<code>grader (mark .*?)</code>", report)[1])) as site:
+        assert "still to mark" in follow(site.link)[0]
+    invite(["20300001"], to=tmp_path / "keys.csv", out=tmp_path / "demo")
     assert "holds a real class" in run_grader("demo", *options, status=2).stderr

@@ -19,7 +19,7 @@ from grader.web.pages import notify, page, redirect, url
 from grader.web.request import Request
 from grader.web.staff.lookups import part_of, person_with_key, whole_number
 from grader.web.staff.mark_form import Invalid, part_on_screen, read_entry
-from grader.web.staff.work import differences, has_demos, question_text, shown_work
+from grader.web.staff.work import differences, own_demos, question_text, shown_work
 
 
 @for_staff("GET", "POST")
@@ -47,7 +47,7 @@ def mark(request: Request, assignment: Assignment, part: str, person: int) -> Ht
         is_undecided=shown not in grade.parts,
         question=question_text(assignment, part, request.language) if is_question else "",
         work=work,
-        has_demos=has_demos(assignment),
+        has_demos=bool(own_demos(assignment, request.language)),
         changes=_changes(request, assignment, shown, work.text_of(part), is_question),
         holder=desk.held_by_others().get(shown.answer) if is_held else None,
         marks=marks_of(grade.history, shown)[::-1],

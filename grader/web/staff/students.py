@@ -18,7 +18,7 @@ from grader.web.pages import attachment, notify, page, redirect
 from grader.web.request import Request
 from grader.web.staff.lookups import found, page_of, person_with_key, whole_number
 from grader.web.staff.pictures import address_of
-from grader.web.staff.work import demos_job, has_demos, shown_work
+from grader.web.staff.work import demos_job, own_demos, shown_work
 
 _DECISIONS = ("pin", "unpin", "exclude", "include")
 
@@ -68,7 +68,7 @@ def attempt(request: Request, assignment: Assignment, attempt: int) -> HttpRespo
         assignment=assignment,
         attempt=shown,
         members=list(shown.members.all()),
-        has_demos=has_demos(assignment),
+        has_demos=bool(own_demos(assignment, request.language)),
         work=shown_work(folder, assignment, shown),
         files=[as_text(name) for name in submitted_files(stored)] if stored.exists() else [],
     )

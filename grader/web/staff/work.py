@@ -15,6 +15,7 @@ from grader.reading.model import Unreadable, Work
 from grader.reading.work import read_work
 from grader.results import Result
 from grader.web.staff.pictures import Pictures, pictures_in
+from grader.web.student.pages import handout_cells, is_demo, language_of, needs_answers, with_prerequisites
 
 _WORDS = re.compile(r"[A-Za-z0-9_']+\s*|\S\s*|\s+")
 _MOST_COMPARED = 3000
@@ -47,26 +48,21 @@ def shown_work(folder: ClassFolder, assignment: Assignment, attempt: Attempt) ->
 
 def demos_job(assignment: Assignment, work: Work, language: str) -> RunJob:
     """The lesson's cells that draw something from the student's code, with that code."""
-    demos = [cell.source for cell in _lesson(assignment, language) if _needs_answers(cell)]
-    return RunJob(Job.of(work, seed=0).code, list(enumerate(demos, 1)), language, file=work.file)
+    cells = with_prerequisites(own_demos(assignment, language), handout_cells(assignment, language))
+    numbered = [(number, cell.source) for number, cell in enumerate(cells, 1)]
+    return RunJob(Job.of(work, seed=0).code, numbered, language_of(assignment, language), file=work.file)
 
 
-def has_demos(assignment: Assignment) -> bool:
-    return any(map(_needs_answers, _lesson(assignment, "")))
-
-
-def _needs_answers(cell: HandoutCell) -> bool:
-    return cell.id.startswith("demo-") and "written(" in cell.source
-
-
-def _lesson(assignment: Assignment, language: str) -> list[HandoutCell]:
-    return assignment.handout_cells.get(language) or assignment.handout_cells[assignment.languages[0]]
+def own_demos(assignment: Assignment, language: str) -> list[HandoutCell]:
+    """Those that come out differently for each student."""
+    cells = handout_cells(assignment, language)
+    return [cell for cell in cells if is_demo(cell) and needs_answers(cell, assignment, cells)]
 
 
 def question_text(assignment: Assignment, question: str, language: str) -> str:
     """The lesson's Markdown that stands before the answer's cell."""
     text = ""
-    for cell in _lesson(assignment, language):
+    for cell in handout_cells(assignment, language):
         if cell.id == f"question-{question}":
             break
         if cell.id.startswith("text-"):

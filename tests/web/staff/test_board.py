@@ -44,19 +44,21 @@ def test_the_board_and_marking_do_not_read_the_class_again(site, stats, staff, s
     for number in range(40):
         hand_in(site.folder, stats, f"s{number:02}", make_result(stats, written={"outliers": str(number)}))
     assert len(listed(staff)) == 30 and len(listed(staff, page=2)) == 10
-    monkeypatch.setattr(standings, "histories", None)
+    read, rows_of = [], standings._rows
+    monkeypatch.setattr(standings, "_rows", lambda grade: read.append(grade.student) or rows_of(grade))
     submit("new", failing=["mean"])
     assert listed(staff, show="stuck") == ["new"]
     MarkingPage(staff).save(points="3")
     assert "40 of 41" in MarkingPage(staff).text
+    assert set(read) == {"new"}
     with CaptureQueriesContext(connection) as queries:
         staff.get(BASE)
     assert not [query for query in queries if "classroom_attempt" in query["sql"]]
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
 def test_standings_follow_every_kind_of_change(site, stats, seed, monkeypatch):
-    monkeypatch.setattr(standings, "_COST_ALONE", 0)
+    monkeypatch.setattr(standings, "_PEOPLE_AT_A_TIME", 3)
     folder, rng, attempts = site.folder, random.Random(seed), []
     folder.settings.write_text(DUE)
     comment = Comment.objects.create(assignment="stats", part="outliers", text="Vague", points=-1)
@@ -132,6 +134,14 @@ def test_an_extension_is_written_beside_the_instructors_comments(site, stats, st
     assert site.folder.settings.read_text("utf-8") == written
     extend("")
     assert grades_of(site.folder, stats)['a.b"'].penalty > 0
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_settings_saved_on_windows_can_be_changed(site, stats, encoding):
+    site.folder.settings.write_bytes(f"# 第一次作业的截止时间\n{DUE}".replace("\n", "\r\n").encode(encoding))
+    set_extension(site.folder, stats, "学生甲", {"学生甲"}, "1 day")
+    assert list(policy_of(site.folder, stats).extensions) == ["学生甲"]
+    assert site.folder.settings.read_text("utf-8").startswith(f"# 第一次作业的截止时间\n{DUE}")
 
 
 def test_dates_are_set_without_the_terminal(site, stats, staff):

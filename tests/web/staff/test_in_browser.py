@@ -97,7 +97,8 @@ def test_two_markers_mark_one_class_through_a_restart(open_folder, stats):
     assert "Typed meanwhile" in open_folder.feedback("stats", "d").read_text("utf-8")
 
 
-def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats):
+@pytest.mark.parametrize("everywhere", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats, everywhere):
     script = "<script>console.log('ran')</script><img src=/ran onerror=\"console.log('ran')\">"
     drawing = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9">{script.partition("<img")[0]}</svg>'
@@ -114,7 +115,7 @@ def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats)
     key = person("a", name=script, section=script).pk
     Comment.objects.create(assignment="stats", part="outliers", text=answer, points=-1)
     pages = ["", "marking/", "marking/outliers/", f"marking/outliers/{key}", f"marking/mean/{key}", "dates"]
-    pages += ["downloads/", "export"]
+    pages += ["downloads/", "export", "reports/", "feedback/a/stats.html"]
     pages += [f"students/{key}/", f"attempts/{attempt.pk}/"]
     with serving("mark", "stats", "--out", open_folder.root) as server, chromium() as browser:
         # Without the content security policy, which is only the second line of defence.
@@ -128,6 +129,8 @@ def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats)
             page.emulate_media(color_scheme=["light", "dark"][number % 2])
             assert page.goto(server.address + address).ok
             assert not page.locator("main script, main [onerror], main [href^=javascript]").count()
-            assert axe_faults(page) == [], address
+            if everywhere or address in (BASE, f"{BASE}marking/outliers/{key}"):
+                assert axe_faults(page) == [], address
+        page.goto(f"{server.address}{BASE}marking/outliers/{key}")
         assert page.locator(".plots img").count() == 2
     assert seen == []
