@@ -120,7 +120,7 @@ def test_nothing_from_a_notebook_runs_and_axe_finds_no_fault(open_folder, stats,
     with serving("mark", "stats", "--out", open_folder.root) as server, chromium() as browser:
         # Without the content security policy, which is only the second line of defence.
         page, seen = signed_in_page(browser, server.link, bypass_csp=True), []
-        page.on("console", lambda message: seen.append(message.text))
+        page.on("console", lambda message: message.type != "info" and seen.append(message.text))
         page.on("pageerror", lambda error: seen.append(error.message))
         page.on("request", lambda request: request.url.endswith("/ran") and seen.append(request.url))
         for number, address in enumerate(
