@@ -185,7 +185,7 @@ def small_models():
     return RandomForestClassifier(**settings), GradientBoostingClassifier(**settings)
 
 
-def scores_from(model, X, mismatch="encoder_refitted"):
+def numbers_from(model, X, mismatch="encoder_refitted"):
     """`mismatch` is the likely mistake if the regression gets another number of columns than in fit."""
     try:
         result = model.predict_scores(X)
@@ -194,8 +194,12 @@ def scores_from(model, X, mismatch="encoder_refitted"):
         raise
     if isinstance(result, np.ndarray) and result.shape in [(len(X), 1), (len(X), 2)]:
         result = result[:, -1]  # The shape is the business of one check alone.
-    scores = as_numbers(result, (len(X),))
-    if scores.min() < 0:  # So is returning the log-odds.
+    return as_numbers(result, (len(X),))
+
+
+def scores_from(model, X, mismatch="encoder_refitted"):
+    scores = numbers_from(model, X, mismatch)
+    if scores.min() < 0:  # Log-odds are the business of one check alone.
         scores = (1 + np.tanh(scores / 2)) / 2
     expect(scores.max() <= 1, "not_probabilities", actual=scores)
     expect(((scores > 0) & (scores < 1)).any(), "labels_as_scores", actual=scores)

@@ -8,7 +8,7 @@ from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
 from checkkit import StudentError, close, expect, fail, level
-from public_checks import scores_from
+from public_checks import numbers_from, scores_from
 from solutions.tree_features.oracle import Stack, draw_parts, fitted_on_wrong_rows, grown
 
 # The regression has one optimum. Column order, float32 and the solver's stopping point move a score far less.
@@ -95,10 +95,10 @@ def test_prediction_fits_nothing(student, seed):
     for kind, keep_raw in zip(KINDS, (False, True), strict=True):
         case = case_for(seed, kind, keep_raw)
         model = fitted_model(student, case)
-        scores = scores_from(model, case.X, cause_of_mismatch(case))
-        expect(np.ptp(scores) > 0, "wrong_scores")
+        expect(np.ptp(scores_from(model, case.X, cause_of_mismatch(case))) > 0, "wrong_scores")
+        scores = numbers_from(model, case.X)
         for rows in (slice(3), slice(None, None, -1), slice(1)):
-            expect(close(scores_from(model, case.X[rows]), scores[rows], 1e-4), "depends_on_batch")
+            expect(close(numbers_from(model, case.X[rows]), scores[rows], 1e-4), "depends_on_batch")
 
 
 @level("stacking", points=2)

@@ -17,6 +17,7 @@ def _grow(tree, X, y, depth, rng):
 # %% wrong used_column_dropped check=test_fresh_subset_at_every_split says=column_used_up
 def _grow(tree, X, y, depth, rng, used=()):
     columns = rng.permutation([j for j in range(X.shape[1]) if j not in used])[: tree.max_features]
+    columns = [j for j in columns if np.ptp(X[:, j])]
     if _must_stop(tree, y, depth) or len(columns) == 0:
         return {"n_samples": len(y), "label": majority_label(y)}
     gain, threshold, j = max((*best_threshold(X[:, j], y)[::-1], j) for j in columns)

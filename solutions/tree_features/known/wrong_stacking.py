@@ -43,11 +43,11 @@ class StackedModel(StackedModel):
         return super().predict_scores(X)
 
 
-# %% wrong raw_columns_centred_by_batch check=test_prediction_fits_nothing says=depends_on_batch
+# %% wrong raw_columns_shifted_by_batch check=test_prediction_fits_nothing says=depends_on_batch
 class StackedModel(StackedModel):
     def predict_scores(self, X):
         E = self.encoder.transform(leaf_indices(self.trees, X))
-        return self.regression.predict_proba(np.hstack([E, X - X.mean(axis=0)]) if self.keep_raw else E)[:, 1]
+        return self.regression.predict_proba(np.hstack([E, X - X.min(axis=0)]) if self.keep_raw else E)[:, 1]
 
 
 # %% wrong raw_columns_only_in_fit check=test_leaves_and_raw says=columns_differ
