@@ -64,7 +64,7 @@ def _with_ids(row: Row, directory: Directory) -> set[Person]:
         shown = directory.with_id(id, ["student", "canvas"]) if kind == "id" else set()
         holders = {each for each in shown if not row.name or directory.is_called(each, row.name)} or holders
         # Each section's list may number its people from 1.
-        if kind == "moodle" or (kind == "id" and len(id) < 4):
+        if kind == "moodle" or (kind in ("id", "number") and len(id) < 4):
             holders = {each for each in holders if _could_be(each, row, directory)}
         found |= holders
     return found

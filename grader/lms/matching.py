@@ -120,6 +120,7 @@ class Matcher:
         if named_files and not reading.identity and (self.has_roster or not reading.words):
             # A folder that names nobody belongs to the one whom its files name.
             label, reading = named_files[0], self.labels.read(named_files[0])
+        reading.ids = {id: self._narrowed(owners, folders) for id, owners in reading.ids.items()}
         if any(len(owners) > 1 for owners in reading.ids.values()):
             return doubt("conflict", reading.people)
         if reading.ids:

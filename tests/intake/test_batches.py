@@ -8,7 +8,7 @@ from grader.classroom.models import Attempt, Person
 from grader.classroom.people import merge_people, unmerge
 from grader.classroom.submitted import show_latest
 from grader.errors import UsageError
-from grader.lms.assigning import people_with_ids, unassign
+from grader.lms.assigning import assign, people_with_ids, unassign
 from grader.lms.intake import take_in
 from tests.intake.downloads import StandIn
 
@@ -135,6 +135,16 @@ def test_a_withdrawn_file_does_not_go_back(desk):
     desk.assign("20300001.py", "20300002")
     assert desk.writes_of(lambda: desk.take(download)) == []
     assert desk.texts == {"20300002": ["b"], "20300003": ["c"]}
+
+
+def test_a_file_goes_to_a_new_person_or_to_a_group(desk):
+    desk.take(desk.zip({"tiger.py": "a", "lion.py": "b", "20300001.py": "c"}), roster=ROSTER)
+    people_with_ids(["20300009"], "forest", enter=True)
+    desk.assign("tiger.py", "20300009")
+    attempt = desk.assign("lion.py", "20300002", "20300003")
+    assert desk.texts == {"20300001": ["c"], "20300002": ["b"], "20300003": ["b"], "20300009": ["a"]}
+    assign(unassign(attempt), people_with_ids(["20300002"], "forest"))
+    assert desk.take(desk.root / "download.zip")["20300003"] is None
 
 
 def test_two_people_are_merged_and_parted(desk):

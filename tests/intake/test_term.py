@@ -47,6 +47,12 @@ def test_a_section_tells_namesakes_apart(desk):
     ]
 
 
+def test_sections_may_number_their_people_alike(desk):
+    for name in ("学生甲", "学生乙"):
+        desk.take(desk.zip({"01.py": name}, f"{name}/all.zip"), roster=f"学号,姓名\n01,{name}")
+    assert {name_of(id): texts for id, texts in desk.texts.items()} == {n: [n] for n in ("学生甲", "学生乙")}
+
+
 def test_so_does_a_sections_folder(desk):
     roster = "学号,姓名,班级\n20300001,学生甲,一班\n20300011,学生甲,二班\n"
     desk.take(desk.zip({"一班/学生甲.py": "a", "二班/学生甲.py": "b"}), roster=roster)
