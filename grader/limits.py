@@ -42,6 +42,8 @@ INTERRUPT_SECONDS = 2
 """For a cell to end once it has been interrupted."""
 
 REPLY_BYTES = 16 * MB
+CHECK_BYTES = 512 * MB
+"""Of all replies to one check, since a generator or a callback can go on sending."""
 REPLY_ITEMS = 1_000_000
 ARRAY_ITEMS = 20_000_000
 TUPLE_KEYS = 5000

@@ -4,6 +4,7 @@ A result may be anything at all. The `as_` functions return what a check can saf
 or fail the check with a message. Their `what` is a name from the student's code, such as "y_sample".
 """
 
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn, TypeVar
 
@@ -94,6 +95,11 @@ def as_list(value: Any, length: int | None = None, what: str = "") -> list[Any]:
     return list(value)
 
 
+def as_iterable(value: Any, what: str = "") -> Iterable[Any]:
+    """A generator or another object to loop over, or else a list. Each item may still be anything."""
+    return value if isinstance(value, Handle) else as_list(value, what=what)
+
+
 def as_dict(value: Any, keys: Iterable[Any] = (), what: str = "") -> dict[Any, Any]:
     """A dict that has at least `keys`. Each value may still be anything."""
     if type(value).__name__ == "Series":
@@ -102,6 +108,14 @@ def as_dict(value: Any, keys: Iterable[Any] = (), what: str = "") -> dict[Any, A
     missing = [key for key in keys if key not in value]
     expect(not missing, "missing_keys", what=what, keys=missing)
     return dict(value)
+
+
+def as_table(value: Any, columns: Iterable[Any] = (), what: str = "") -> Any:
+    """A pandas DataFrame that has at least `columns`, each of them once."""
+    _expect_form(type(value).__name__ == "DataFrame", "not_a_table", value, what)
+    missing = [name for name in columns if list(value.columns).count(name) != 1]
+    expect(not missing, "missing_columns", what=what, columns=missing, actual=list(value.columns))
+    return value
 
 
 def as_object(value: Any, what: str = "") -> Handle:
@@ -150,6 +164,8 @@ def _bytes_as_array(value: Any) -> int:
             count, widest = count + 1, max(widest, 4 * len(item))
         elif isinstance(item, np.ndarray):
             count, widest = count + item.size, max(widest, item.itemsize)
+        elif isinstance(item, Handle):
+            return sys.maxsize  # NumPy would go through it, if it has a length.
         else:
-            count += 1 if isinstance(item, Handle) else getattr(item, "size", 1)
+            count += getattr(item, "size", 1)
     return count * widest

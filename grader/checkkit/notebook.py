@@ -20,8 +20,10 @@ from .explanations import explain
 from .forbidden import forbid
 from .kernel_state import why_out_of_step
 from .language import handout, in_language, is_set_up, say
+from .outputs import Capture
 from .runner import Runner, describe
 from .student import Connection, MissingAttribute, Student, StudentError
+from .tables import rebuild
 from .time_limit import OutOfTime, time_limit
 
 # Each is mixed with the theme's text colour, so that it is strong on a light page and on a dark one.
@@ -71,7 +73,8 @@ def connect(namespace: dict[str, Any], classes: Collection[str], methods: Collec
         raise (MissingAttribute if found.get("cause") == "missing_attribute" else StudentError)(**found)
 
     connection = Connection(send, classes, methods)
-    runner = Runner(namespace, connection.handle_for)
+    runner = Runner(namespace, connection.handle_for, rebuild)
+    runner.call_back = connection.callbacks.answer
     return connection
 
 
@@ -125,8 +128,10 @@ def _is_students(namespace: dict[str, Any], frame: FrameType) -> bool:
 def _run(test: Callable[..., None], namespace: dict[str, Any]) -> tuple[str, list[str]]:
     connection = connect(namespace, handout()["classes"], handout()["methods"])
     fixtures = {"student": Student(connection), "rng": np.random.default_rng(0), "seed": 0}
+    wanted = inspect.signature(test).parameters
+    fixtures |= {"capsys": Capture(connection)} if "capsys" in wanted else {}
     try:
-        test(**{name: fixtures[name] for name in inspect.signature(test).parameters})
+        test(**{name: fixtures[name] for name in wanted})
     except (AssertionError, StudentError) as failure:
         found = explain(failure, connection)
         line = getattr(failure, "line", 0)

@@ -14,6 +14,7 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
+from grader.checkkit.outputs import Capture
 from grader.checkkit.student import Connection, Student
 from grader.course.model import Assignment, Check, Level
 from grader.errors import AuthoringError, GraderError
@@ -48,6 +49,10 @@ class Judge:
     @pytest.fixture
     def student(self, request: pytest.FixtureRequest) -> Student:
         return self._student(request.node.name)
+
+    @pytest.fixture
+    def capsys(self, student: Student) -> Capture:
+        return Capture(student._connection)
 
     @pytest.fixture
     def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
@@ -152,6 +157,11 @@ class Judge:
         for frame in traceback.extract_tb(error.__traceback__):
             if any(folder in Path(frame.filename).parents for folder in course):
                 path, line = Path(frame.filename), frame.lineno
+        if isinstance(error, pytest.FixtureLookupError):
+            known = "student, rng, seed and capsys"
+            return AuthoringError.at(
+                path, line, f"there is no fixture '{error.argname}'. The grader's are {known}."
+            )
         return AuthoringError.at(path, line, f"{type(error).__name__}: {getattr(error, 'msg', error)}")
 
 

@@ -68,6 +68,7 @@ def _run_pytest(assignment: Assignment, judge: Judge) -> int:
     warnings.simplefilter("ignore")
     sys.modules["checkkit"] = checkkit
     sys.dont_write_bytecode = True
+    os.chdir(assignment.handout)  # so that a check finds data/ as it does in the notebook
     sys.path[:0] = [str(assignment.root), str(assignment.handout)]
     os.environ.pop("PYTEST_ADDOPTS", None)
     os.environ.pop("PYTEST_PLUGINS", None)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from grader import limits
 from grader.checkkit.student import Connection
 from grader.course.model import Assignment, Level
 from grader.judge import seeds
@@ -56,6 +57,8 @@ class Session:
             sandbox = self.loaded()
             if starts:
                 self._allow(sandbox, level.cpu_seconds)
+                sandbox.bytes_left = limits.CHECK_BYTES
+            sandbox.on_callback = connection.callbacks.answer
             try:
                 reply = sandbox.ask("run", request, starts.pop() if starts else None, refer=refer)
                 if use:

@@ -1,6 +1,7 @@
 """One sandbox, from the judge's side. Nothing that it sends is trusted."""
 
 import itertools
+import math
 import os
 import pickle
 import re
@@ -48,6 +49,9 @@ class Sandbox:
                 os.close(pipe)
         self.watchdog = Watchdog(launcher, self._pid, self.scratch, quota)
         self.alive = True
+        self.on_callback: Callable[[Any], bytes] | None = None
+        """Calls one of the running check's own functions."""
+        self.bytes_left = math.inf
         try:
             if setup and not setup.confined:
                 framing.send(self._requests, pickle.dumps(setup))
@@ -60,6 +64,12 @@ class Sandbox:
         self.watchdog.start()
 
     def ask(self, action: str, *arguments: Any, refer: Callable[[Reference], Any] = str) -> tuple[str, Any]:
+        kind, value = self._exchange(action, arguments, refer)
+        while kind == "callback" and self.on_callback:
+            kind, value = self._exchange("resume", (self.on_callback(value),), refer)
+        return kind, value
+
+    def _exchange(self, action: str, arguments: Any, refer: Callable[[Reference], Any]) -> tuple[str, Any]:
         self.watchdog.call = next(self._calls)
         with suppress(OSError):  # listening finds out why
             framing.send(self._requests, pickle.dumps((action, arguments)))
@@ -75,6 +85,9 @@ class Sandbox:
         except framing.Malformed:
             self.abandon("tampered")
         self.watchdog.call = 0
+        self.bytes_left -= len(payload)
+        if self.bytes_left < 0:
+            self.abandon("malformed")
         with suppress(framing.Malformed):
             match wire.decode(payload, refer):
                 case [str(kind), value]:

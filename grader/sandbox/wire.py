@@ -12,18 +12,22 @@ import numpy as np
 
 from grader import limits
 from grader.checkkit.runner import MAX_DEPTH, Reference, TooLarge
+from grader.checkkit.tables import Parts, rebuild
 from grader.sandbox.framing import Malformed
 
 # Anything that msgpack lacks travels as a list that starts with one of these tags.
-_TAGS = {code: msgpack.ExtType(code, b"") for code in range(7)}
-_TUPLE, _INTEGER, _OBJECTS, _SPARSE, _SERIES, _FRAME, _REFERENCE = _TAGS.values()
+_TAGS = {code: msgpack.ExtType(code, b"") for code in range(6)}
+_TUPLE, _INTEGER, _OBJECTS, _SPARSE, _PARTS, _REFERENCE = _TAGS.values()
 # Arrays are most of the traffic, so each is one extension value, such as b"<f8 2 3;" and its bytes.
 _ARRAY = 7
-_ARRAY_HEADER = re.compile(rb"[<>|](?:b1|[iuf][1248]|U[1-9]\d{0,6})(?: \d{1,9}){0,8};")
+_ARRAY_HEADER = re.compile(
+    rb"[<>|](?:b1|[iuf][1248]|U[1-9]\d{0,6}|[Mm]8(?:\[(?:[YMWDhms]|[mun]s)\])?)(?: \d{1,9}){0,8};"
+)
 _SCALARS = {type(None), bool, int, float, str, bytes}
 _ENVELOPE_DEPTH = 10
 _INTEGER_BYTES = 1024
 _ITEMS_PER_ARRAY = 4
+_ITEMS_PER_PIECE = 25
 
 
 def encode(value: Any) -> bytes:
@@ -39,11 +43,13 @@ def encode(value: Any) -> bytes:
 
 def _tagged(value: Any) -> Any:
     if isinstance(value, np.ndarray):
-        if value.dtype.kind in "biufU":
+        if value.dtype.kind in "biufUMm":
             return msgpack.ExtType(_ARRAY, _header(value.dtype, value.shape) + value.tobytes())
         return [_OBJECTS, list(value.shape), value.ravel().tolist()]
     if isinstance(value, Reference):
         return [_REFERENCE, *value]
+    if isinstance(value, Parts):
+        return [_PARTS, value.kind, value.parts]
     if isinstance(value, tuple):
         return [_TUPLE, *value]
     if isinstance(value, np.generic):
@@ -52,16 +58,7 @@ def _tagged(value: Any) -> Any:
         return [_INTEGER, value.to_bytes(value.bit_length() // 8 + 1, signed=True)]
     if hasattr(value, "tocoo"):
         return [_SPARSE, list(value.shape), value.row, value.col, value.data]
-    if hasattr(value, "columns"):
-        return [
-            _FRAME,
-            value.index.tolist(),
-            value.columns.tolist(),
-            [c.to_numpy() for _, c in value.items()],
-        ]
-    if hasattr(value, "iloc"):
-        return [_SERIES, value.index.tolist(), value.to_numpy()]
-    return str(value)  # a date or an interval in a frame
+    return str(value)
 
 
 @lru_cache(maxsize=64)
@@ -132,7 +129,7 @@ class _Decoder:
         return parts if tag is None else self.build(tag, parts)
 
     def key(self, packed: Any, depth: int) -> Any:
-        self.tuple_keys += isinstance(packed, list)
+        self.tuple_keys += isinstance(packed, list) and not (packed and packed[0] is _PARTS)
         _require(self.tuple_keys <= limits.TUPLE_KEYS)
         return self.value(packed, depth)
 
@@ -151,16 +148,13 @@ class _Decoder:
 
                 indices = (_vector(rows, "iu"), _vector(columns, "iu"))
                 return coo_array((_vector(values, "biuf"), indices), shape=self.shape(shape)).tocsr()
-            case [list(index), values] if tag is _SERIES:
-                import pandas
-
-                return pandas.Series(_vector(values), index=_labels(index))
-            case [list(index), list(names), list(columns)] if tag is _FRAME:
-                import pandas
-
-                self.count(columns * 100)  # a column costs far more than an item
-                frame = pandas.DataFrame(dict(enumerate(map(_vector, columns))), index=_labels(index))
-                return frame.set_axis(_labels(names), axis="columns")
+            case [str(kind), list(inner)] if tag is _PARTS:
+                self.items += _cost_of(kind, inner)
+                _require(self.items <= limits.REPLY_ITEMS)
+                try:
+                    return rebuild(Parts(kind, inner))
+                except Exception as error:  # pandas refuses forged parts in many ways
+                    raise Malformed(str(error)) from None
         raise Malformed("unknown form")
 
     def shape(self, lengths: list[Any]) -> tuple[int, ...]:
@@ -185,14 +179,20 @@ def _size(lengths: Sequence[Any]) -> int:
     return size
 
 
-def _vector(value: Any, kinds: str = "biufUO") -> np.ndarray:
+def _vector(value: Any, kinds: str) -> np.ndarray:
     _require(isinstance(value, np.ndarray) and value.ndim == 1 and value.dtype.kind in kinds)
     return value
 
 
-def _labels(labels: list[Any]) -> np.ndarray:
-    _require(all(type(label) in _SCALARS or type(label) is tuple for label in labels))
-    return np.fromiter(labels, dtype=object, count=len(labels))
+def _cost_of(kind: str, parts: list[Any]) -> int:
+    """In items. Each piece that pandas builds takes far longer than a number does."""
+    if kind not in ("frame", "series", "cell"):
+        return 0
+    pieces, waiting = 0, [parts]
+    while waiting:
+        pieces += 1
+        waiting += [part for part in waiting.pop() if isinstance(part, list)]
+    return _ITEMS_PER_PIECE * pieces
 
 
 def _require(condition: object) -> None:

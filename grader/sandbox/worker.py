@@ -4,8 +4,10 @@ import multiprocessing
 import os
 import pickle
 import tempfile
+import threading
 import warnings
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +36,7 @@ class Worker(CellWorker):
             exec(setup.warm_up, dict(self.program.namespace))
         self.runner = Runner(self.program.namespace)
         self._forbidden_files = libraries.prepare(setup.forbidden)
+        self._line_lock: Any = threading.RLock()
         self._end: StudentEnd | ReferenceEnd | None = None
 
     def ban_libraries(self) -> None:
@@ -68,6 +71,7 @@ class Worker(CellWorker):
             warnings.simplefilter("ignore")
             forbid(tuple(set(start.forbidden) - set(self.setup.banished)))
             self.runner = Runner(self.program.namespace)
+            self.runner.call_back = partial(self._exchange, kind="callback")
             if start.replaced:
                 self._line_lock = multiprocessing.RLock()
                 self._end = StudentEnd(lambda request: self._exchange(wire.encode(request)))
@@ -94,12 +98,12 @@ class Worker(CellWorker):
             self._end.undo.close()
         self._end = None
 
-    def _exchange(self, request: bytes) -> Any:
+    def _exchange(self, request: Any, kind: str = "ask") -> Any:
         """Any thread or child process may use the line, one at a time."""
         with self._line_lock:
             leader, self.pid = self.pid, os.getpid()
             try:
-                return self._ask_judge("ask", request)
+                return self._ask_judge(kind, request)
             finally:
                 self.pid = leader
 

@@ -1,6 +1,7 @@
 import os
 import pickle
 from contextlib import suppress
+from datetime import UTC, date, datetime, timedelta
 
 import msgpack
 import numpy as np
@@ -16,6 +17,7 @@ from grader.checkkit.expectations import Mistake
 from grader.checkkit.runner import Reference, Runner, TooLarge
 from grader.checkkit.showing import show
 from grader.checkkit.student import Connection
+from grader.checkkit.tables import Parts, rebuild
 from grader.sandbox import wire
 from grader.sandbox.framing import Malformed
 
@@ -52,7 +54,50 @@ forged = st.recursive(
 )
 
 FRAME = pd.DataFrame({"a": [1, 2], "b": ["x", None], 3: [0.5, 1.5]}, index=["p", "q"])
+DAYS = pd.date_range("2030-03-01", periods=3, name="day")
+TYPED = pd.DataFrame(
+    {
+        "when": DAYS.tz_localize("Asia/Shanghai").array,
+        "offset": DAYS.tz_localize("+05:30").array,
+        "gap": pd.to_timedelta([1, None, 3], unit="h").array,
+        "month": DAYS.to_period("M").array,
+        "size": pd.Categorical(["S", "L", None], ["S", "M", "L"], ordered=True),
+        "band": pd.cut([1, 5, 9], 2),
+        "count": pd.array([1, None, 3], "Int64"),
+        "flag": pd.array([True, None, False], "boolean"),
+        "text": pd.array(["a", None, "c"], "string"),
+        "word": ["a", "b", None],
+        "mixed": [date(2030, 3, 1), (1, 2), pd.NA],
+        "small": np.array([1, 2, 3], "f4"),
+    },
+    index=DAYS,
+).rename_axis(columns="fact")
+TABLES = [
+    FRAME,
+    TYPED,
+    TYPED.iloc[:0],
+    TYPED.iloc[:, :0],
+    TYPED.reset_index(),
+    TYPED.set_index(["size", "word"], append=True),
+    TYPED.groupby("band", observed=False)[["small", "count"]].agg(["mean", "max"]),
+    FRAME.set_axis(["a", "a", "b"], axis="columns"),
+    TYPED["size"].value_counts(),
+    TYPED["small"].resample("W").sum(),
+    pd.Series([1, 2], pd.Index([(1, 2), (3,)], tupleize_cols=False), name=("a", 1)),
+]
+TIMES = [
+    date(2030, 3, 1),
+    datetime(2030, 3, 1, 2, tzinfo=UTC),
+    timedelta(-1, 2, 3),
+    np.datetime64("2030-03-01"),
+    np.timedelta64(3, "h"),
+    pd.Timestamp("2030-03-01 02:00", tz="Asia/Shanghai"),
+    pd.Period("2030Q1"),
+    pd.Interval(0, 2),
+]
 SAMPLES = [
+    *TABLES,
+    TIMES,
     FRAME,
     FRAME["a"],
     sparse.eye(3).tocsr(),
@@ -74,7 +119,13 @@ def use_as_a_check_would(payload):
     with suppress(Malformed):
         value = wire.decode(payload, Connection(print, (), ()).handle_for)
         show(value)
-        for take in (checkkit.as_number, checkkit.as_list, checkkit.as_dict, checkkit.as_object):
+        for take in (
+            checkkit.as_number,
+            checkkit.as_list,
+            checkkit.as_dict,
+            checkkit.as_object,
+            checkkit.as_table,
+        ):
             with suppress(Mistake):
                 take(value)
         for shape in ((None,), (None, None)):
@@ -98,7 +149,7 @@ def test_forged_structures_are_data_or_refused(structure):
 @seeded
 @given(
     st.sampled_from(SAMPLES) | honest,
-    st.lists(st.tuples(st.integers(0, 400), st.binary(max_size=2)), max_size=3),
+    st.lists(st.tuples(st.integers(0, 1500), st.binary(max_size=2)), max_size=3),
 )
 def test_damaged_replies_are_data_or_refused(value, damage):
     payload = bytearray(sent(value))
@@ -108,9 +159,19 @@ def test_damaged_replies_are_data_or_refused(value, damage):
     use_as_a_check_would(bytes(payload))
 
 
-def test_tables_arrive():
-    pd.testing.assert_frame_equal(across(FRAME), FRAME, check_index_type=False, check_column_type=False)
-    assert across(FRAME["a"]).to_dict() == {"p": 1, "q": 2}
+@pytest.mark.parametrize("table", TABLES, ids=range(len(TABLES)))
+def test_a_table_keeps_its_types_indexes_and_names_on_both_sides(table):
+    same = pd.testing.assert_frame_equal if table.ndim == 2 else pd.testing.assert_series_equal
+    same(across(table), table, check_index_type=True, check_exact=True)
+    same(Runner({}, rebuild=rebuild).data(table), table, check_index_type=True, check_exact=True)
+
+
+def test_times_arrive_as_values_and_as_keys():
+    assert across(TIMES) == TIMES and list(map(type, across(TIMES))) == list(map(type, TIMES))
+    assert list(across(dict.fromkeys(TIMES[:3]))) == TIMES[:3]
+
+
+def test_a_sparse_matrix_arrives():
     assert across(sparse.eye(3).todok()).toarray().tolist() == np.eye(3).tolist()
 
 
@@ -140,6 +201,9 @@ def test_a_cycle_or_too_much_is_not_sent():
         msgpack.packb(msgpack.ExtType(7, b"<U1 1;" + b"\xff" * 4)),
         wire.encode(sparse.coo_array((10**6, 10**6))),
         wire.encode({(number,): 0 for number in range(6000)}),
+        wire.encode(Parts("frame", [["range", None, 0, 10**12, 1], ["range", None, 0, 0, 1], []])),
+        wire.encode(Parts("cell", [["zoned", DAYS.to_numpy(), "../../../etc/hostname"]])),
+        wire.encode([Parts("cell", [["numpy", np.zeros(1)]])] * 30_000),
     ],
     ids=[
         "pickle",
@@ -150,6 +214,9 @@ def test_a_cycle_or_too_much_is_not_sent():
         "no character",
         "sparse",
         "tuple keys",
+        "endless index",
+        "path as zone",
+        "many tables",
     ],
 )
 def test_refused(payload):

@@ -1,5 +1,6 @@
 """Values as they appear in feedback."""
 
+from datetime import date, time, timedelta
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,11 @@ def show(value: Any, depth: int = 0) -> str:
             shown = brackets.format(", ".join(show(item, depth + 1) for item in value))
     elif value is None or isinstance(value, int | str | bytes) or type(value).__name__ == "Handle":
         shown = repr(value)
+    elif type(value).__name__ in ("DataFrame", "Series"):
+        small = max(value.size, len(value)) <= SHOWN_ITEMS
+        shown = value.to_string(max_rows=12) if small else f"<{type(value).__name__} {value.shape}>"
+    elif isinstance(value, date | time | timedelta):
+        shown = str(value)
     else:
         shown = f"<{type(value).__name__}>"
     return shown if len(shown) <= SHOWN_CHARACTERS else shown[:SHOWN_CHARACTERS] + "…"

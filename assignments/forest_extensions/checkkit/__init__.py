@@ -6,10 +6,12 @@
 from .expectations import (
     as_array,
     as_dict,
+    as_iterable,
     as_list,
     as_number,
     as_numbers,
     as_object,
+    as_table,
     close,
     expect,
     fail,
@@ -18,6 +20,7 @@ from .expectations import (
 from .kernel_state import written
 from .language import label, text, use_language
 from .notebook import check
+from .outputs import plots_of, printed_by, value_of
 from .replacing import replacing
 from .student import Handle, StudentError, arguments_after, call_each, error_from, kinds_of, read_each, repeat
 from .submitting import submit
@@ -28,10 +31,12 @@ __all__ = [
     "arguments_after",
     "as_array",
     "as_dict",
+    "as_iterable",
     "as_list",
     "as_number",
     "as_numbers",
     "as_object",
+    "as_table",
     "call_each",
     "check",
     "close",
@@ -41,11 +46,14 @@ __all__ = [
     "kinds_of",
     "label",
     "level",
+    "plots_of",
+    "printed_by",
     "read_each",
     "repeat",
     "replacing",
     "submit",
     "text",
     "use_language",
+    "value_of",
     "written",
 ]

@@ -8,6 +8,7 @@ import traceback
 from collections import deque
 from collections.abc import Callable, Mapping, Set, ValuesView
 from decimal import Decimal
+from itertools import islice
 from operator import attrgetter
 from types import FrameType
 from typing import Any, NamedTuple
@@ -15,8 +16,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .forbidden import forbidden_package
+from .observing import plots_drawn_by, terminal
+from .tables import Parts, take_apart
 
 MAX_DEPTH = 100
+_DEPTH_OF_PARTS = 10
+_COPIED = {"ndarray", "list", "dict", "DataFrame", "Series"}
 _SCALARS = {type(None), bool, int, float, str, bytes}
 
 
@@ -38,10 +43,16 @@ class TooLarge(Exception):
 class Runner:
     current: "Runner"
 
+    call_back: Callable[[list[Any]], bytes]
+    """Has one of the check's own functions called."""
+
     def __init__(
-        self, namespace: dict[str, Any], refer: Callable[[Reference], Any] = lambda same: same
+        self,
+        namespace: dict[str, Any],
+        refer: Callable[[Reference], Any] = lambda same: same,
+        rebuild: Callable[[Parts], Any] = lambda same: same,
     ) -> None:
-        self.namespace, self.refer = namespace, refer
+        self.namespace, self.refer, self.rebuild = namespace, refer, rebuild
         self.kept: dict[int, Any] = {}
         self.numbers: dict[int, int] = {}
 
@@ -55,9 +66,7 @@ class Runner:
     ) -> list[Any]:
         results: list[Any] = []
         for arguments in calls:
-            copies = [
-                value.copy() if type(value) in (np.ndarray, list, dict) else value for value in arguments
-            ]
+            copies = [value.copy() if type(value).__name__ in _COPIED else value for value in arguments]
             try:
                 result = function(*copies, **keywords)
             except BaseException as error:
@@ -73,6 +82,24 @@ class Runner:
     def read(self, objects: list[Any], paths: tuple[str, ...]) -> list[list[Any]]:
         return [[self.data(attrgetter(path)(found)) for path in paths] for found in objects]
 
+    def operate(self, operation: Callable[..., Any], *operands: Any) -> Any:
+        return self.data(operation(*operands))
+
+    def start(self, iterable: Any) -> Any:
+        return self.keep(iter(iterable))
+
+    def step(self, iterator: Any) -> list[Any]:
+        """The next item in a list, which is empty at the end."""
+        return [self.data(item) for item in islice(iterator, 1)]
+
+    def draw(self, function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> Any:
+        return self.data(plots_drawn_by(lambda: function(*arguments, **keywords)))
+
+    def at_terminal(self, typed: str, action: str, arguments: tuple[Any, ...]) -> list[Any]:
+        """Another action's result, and what was printed on each stream."""
+        with terminal(typed) as (out, err):
+            return [getattr(self, action)(*arguments), out.getvalue(), err.getvalue()]
+
     def keep(self, value: Any) -> Any:
         number = self.numbers.setdefault(id(value), len(self.numbers))
         self.kept[number] = value
@@ -85,7 +112,7 @@ class Runner:
         if depth > MAX_DEPTH:
             raise TooLarge
         if isinstance(value, np.ndarray):
-            if value.dtype.kind in "biufU":
+            if value.dtype.kind in "biufUMm":
                 return np.array(value, order="C", dtype=float if value.dtype == np.longdouble else None)
             items = (self.data(item, depth + 1) for item in np.asarray(value).ravel().tolist())
             return np.fromiter(items, dtype=object, count=value.size).reshape(value.shape)
@@ -97,7 +124,7 @@ class Runner:
             return {self.key(key, depth + 1): self.data(item, depth + 1) for key, item in value.items()}
         if isinstance(value, np.bool_):
             return bool(value)
-        if isinstance(value, numbers.Real | Decimal):
+        if isinstance(value, numbers.Real | Decimal) and not isinstance(value, np.timedelta64):
             return int(value) if isinstance(value, numbers.Integral) else float(value)
         if isinstance(value, str):
             return "".join(value)
@@ -115,8 +142,10 @@ class Runner:
         libraries = {kind.__module__.split(".")[0] for kind in type(value).__mro__}
         if "scipy" in libraries and hasattr(value, "tocoo"):
             return value.tocoo(copy=True)
+        if parts := take_apart(value, lambda part: self.data(part, depth + _DEPTH_OF_PARTS)):
+            return self.rebuild(parts)
         if "pandas" in libraries and hasattr(value, "to_numpy"):
-            return value.copy() if hasattr(value, "iloc") else self.data(value.to_numpy(), depth)
+            return self.data(value.to_numpy(), depth)
         return self.keep(value)
 
 
@@ -130,6 +159,22 @@ def kept_object(owner: Any, name: str | None = None) -> Any:
     if name not in runner.namespace:
         raise Undefined(name)
     return runner.namespace[name]
+
+
+def callback(number: int, name: str) -> Callable[..., Any]:
+    """What one of the check's own functions unpickles as."""
+    runner = Runner.current
+
+    def call(*arguments: Any, **keywords: Any) -> Any:
+        result, error = pickle.loads(
+            runner.call_back([number, runner.data(arguments), runner.data(keywords)])
+        )
+        if error:
+            raise error
+        return result
+
+    call.__name__ = call.__qualname__ = name
+    return call
 
 
 def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> dict[str, Any]:

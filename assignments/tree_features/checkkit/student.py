@@ -3,13 +3,16 @@
 Arguments go over as copies. Results come back as data or, for anything else, as a Handle.
 """
 
-import pickle
+import operator
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from .callbacks import Callbacks
 from .calls import Call
 from .runner import Reference, kept_object
+
+_MOST_ITEMS = 1_000_000
 
 
 @dataclass
@@ -36,6 +39,15 @@ class MissingAttribute(StudentError, AttributeError):  # type: ignore[misc]
     """So that `hasattr` and `getattr` with a default work on a Handle."""
 
 
+class NoLength(StudentError, TypeError):
+    """So that `list` works on a generator's Handle, of which it first asks the length."""
+
+
+class Printed(NamedTuple):
+    out: str
+    err: str
+
+
 class Connection:
     """The calls of one check. `send` takes the name being called and a pickled request to a Runner."""
 
@@ -48,9 +60,25 @@ class Connection:
         """The call whose result the check is looking at."""
         self.history: list[tuple[Call, Any]] = []
         self.last_name, Connection.current = "", self
+        self.callbacks = Callbacks()
+        self.printed: Printed | None = None
+        """Since it was last read, if the check listens."""
+        self.typed = ""
 
     def ask(self, about: "Handle", action: str, *arguments: Any) -> Any:
-        return self.send(about._name, pickle.dumps((action, arguments)))
+        if self.printed is None:
+            return self._send(about, action, arguments)
+        result, out, err = self.items(self._send(about, "at_terminal", (self.typed, action, arguments)), 3)
+        self.printed = Printed(self.printed.out + str(out), self.printed.err + str(err))
+        return result
+
+    def _send(self, about: "Handle", action: str, arguments: tuple[Any, ...]) -> Any:
+        try:
+            return self.send(about._name, self.callbacks.pickled((action, arguments)))
+        finally:
+            if failure := self.callbacks.failure:
+                self.callbacks.failure = None
+                raise failure
 
     def handle_for(self, reference: Reference) -> "Handle":
         """One Handle for one object, so that `is` means the same on both sides."""
@@ -99,7 +127,9 @@ class Student:
 
 
 class Handle:
-    """An object of the student's. It can be called and its attributes read, and nothing else."""
+    """An object of the student's. It can be called, iterated, indexed and measured, and its attributes read
+    and set. It is never asked what it equals, or whether it is true: its answer could be anything.
+    """
 
     _is_handle = True
 
@@ -122,6 +152,44 @@ class Handle:
             return Handle(self._connection, (self, name), f"{self._name}.{name}", self._graded)
         [[value]] = read_each([self], name)
         return value
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name.startswith("_"):
+            vars(self)[name] = value
+        else:
+            self._connection.ask(self, "operate", setattr, self, name, value)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self._connection.ask(self, "operate", operator.getitem, self, key)
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        self._connection.ask(self, "operate", operator.setitem, self, key, value)
+
+    def __contains__(self, item: Any) -> bool:
+        return self._connection.ask(self, "operate", operator.contains, self, item) is True
+
+    def __len__(self) -> int:
+        try:
+            length = self._connection.ask(self, "operate", len, self)
+        except StudentError as error:
+            if error.kind != "TypeError":
+                raise
+            raise NoLength(error.kind, error.detail, file=error.file, line=error.line) from None
+        if type(length) is not int or not 0 <= length <= _MOST_ITEMS:
+            raise StudentError("ValueError", cause="too_large")
+        return length
+
+    def __iter__(self) -> Iterator[Any]:
+        """An item at a time, so that an endless generator can be checked."""
+        iterator = self._connection.ask(self, "start", self)
+        for _ in range(_MOST_ITEMS):
+            if isinstance(step := self._connection.ask(self, "step", iterator), list) and not step:
+                return
+            yield self._connection.items(step, 1)[0]
+        raise StudentError("ValueError", cause="too_large")
+
+    def __bool__(self) -> bool:
+        return True
 
     def __reduce__(self) -> tuple[Any, ...]:
         if isinstance(self._address, Reference):
