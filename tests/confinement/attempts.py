@@ -81,7 +81,7 @@ FLOODS = {
             "too many processes or threads",
         ),
         "fill_disk": ("for n in range(10): open(str(n), 'wb').write(bytes(20 << 20))", "too much to disk"),
-        "fill_disk_unseen": (
+        "hold_deleted_files": (
             "files = [open(str(n), 'wb') for n in range(10)]\n"
             "for file in files: os.unlink(file.name); file.write(bytes(20 << 20))",
             "too much to disk",
