@@ -55,7 +55,7 @@ def press(page, button):
     with page.expect_response(f"**/{button}"):
         page.click(f"#{button}")
     results = page.locator("#results")
-    expect(results.locator("#outcome a" if button == "evaluate" else ".label")).to_be_visible()
+    expect(results.locator("#outcome a" if button == "evaluate" else ".label, .urgent")).to_be_visible()
     return results
 
 

@@ -117,7 +117,7 @@ def test_two_tabs_never_overwrite_each_other_unasked(room):
     second.click("#evaluate")
     expect(second.locator(".conflict pre")).to_have_text("# first")
     assert serious_faults(second) == []
-    second.get_by_role("button", name="Keep this one").click()
+    second.get_by_role("button", name="Keep what is in this editor").click()
     expect(press(second, "evaluate")).to_contain_text("Attempt 1 ")
 
     write(first, "# first, again")
