@@ -36,7 +36,10 @@ export class Editor {
     } else {
       this.ace.session.setValue(text);
       const row = text.split("\n").findIndex((line) => line.trim() === "raise NotImplementedError");
-      if (row >= 0) this.ace.moveCursorTo(row, Infinity);
+      if (row >= 0) {
+        this.ace.moveCursorTo(row, Infinity);
+        this.reveal(row);
+      }
     }
     this.isFilled = true;
   }
@@ -58,9 +61,11 @@ export class Editor {
     this.markers = rows.map((row) => session.addMarker(new ace.Range(row, 0, row, Infinity), "error-line", "fullLine"));
     const once = new Map(errors.map(([line, text]) => [`${line} ${text}`, { row: line - 1, text, type: "error" }]));
     session.setAnnotations([...once.values()]);
-    if (rows.length) {
-      this.ace.resize(true);
-      this.ace.renderer.scrollCursorIntoView({ row: rows[0], column: 0 }, 0.4);
-    }
+    if (rows.length) this.reveal(rows[0]);
+  }
+
+  reveal(row) {
+    this.ace.resize(true);
+    if (!this.ace.isRowFullyVisible(row)) this.ace.scrollToLine(row, true, false);
   }
 }
