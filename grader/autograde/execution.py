@@ -1,6 +1,5 @@
 """Running one notebook's cells in a sandbox, from outside it."""
 
-import math
 import re
 import time
 from contextlib import suppress
@@ -31,7 +30,7 @@ _SECONDS_TO_ENTER = 60
 @dataclass
 class Cell:
     source: str
-    timeout: float | None
+    timeout: float
     outputs: list[Any] = field(default_factory=list)
     timed_out: bool = False
     stopped: str = ""
@@ -90,7 +89,7 @@ class Execution:
             if cell.stopped:
                 continue
             self._reached = max(self._reached, number)
-            ran = run_cell(sandbox, cell.source, number, cell.timeout or math.inf)
+            ran = run_cell(sandbox, cell.source, number, cell.timeout)
             cell.timed_out = bool(ran.stopped and ran.stopped.cause == "timeout")
             if ran.stopped and not sandbox.alive:
                 cell.stopped = ran.stopped.cause

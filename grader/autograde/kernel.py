@@ -96,6 +96,11 @@ class _Kernel(CellWorker):
 
     def run_cell(self, source: str, number: int) -> list[Output]:
         outputs = super().run_cell(source, number)
+        result = self.shell.last_execution_result
+        if result and not result.success and not any(output["output_type"] == "error" for output in outputs):
+            # A notebook can silence tracebacks. Its test has still failed.
+            name = type(result.error_before_exec or result.error_in_exec).__name__[:200]
+            outputs.append({"output_type": "error", "ename": name, "evalue": "", "traceback": [name]})
         kinds = [output["output_type"] for output in outputs]
         end = kinds.index("execute_result") if "execute_result" in kinds else len(outputs)
         outputs[end:end] = [

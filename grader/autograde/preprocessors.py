@@ -1,7 +1,9 @@
 """What we change in three of nbgrader's preprocessors. Each is mixed into the class that the course uses."""
 
+import math
 import platform
 import re
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -55,7 +57,8 @@ class _Mixin:
 class InSandbox(_Mixin):
     skip_cells_with_tag: str
     error_on_timeout: dict[str, Any] | None
-    _get_timeout: Any
+    timeout: int | None
+    timeout_func: Callable[[Any], int | None] | None
 
     def preprocess(self, notebook: Any, resources: Any) -> tuple[Any, Any]:
         folder = Path(resources["metadata"]["path"])
@@ -70,7 +73,7 @@ class InSandbox(_Mixin):
             and cell.source.strip()
             and self.skip_cells_with_tag not in cell.metadata.get("tags", [])
         ]
-        runs = [Cell(cell.source, self._get_timeout(cell)) for cell in cells]
+        runs = [Cell(cell.source, self._seconds_for(cell)) for cell in cells]
         if runs:
             execution = Execution(
                 self.converter.forks, self.converter.allowance, folder, language_of(notebook)
@@ -91,6 +94,10 @@ class InSandbox(_Mixin):
             ):
                 if holds:
                     self.converter.note(kind, name_of(cell, notebook))
+
+    def _seconds_for(self, cell: Any) -> float:
+        seconds = self.timeout_func(cell) if self.timeout_func else self.timeout
+        return seconds if seconds and seconds > 0 else math.inf
 
 
 class KeepingStderr(_Mixin):

@@ -119,6 +119,7 @@ def hand_in(root):
     for key in ("outputs", "execution_count"):
         del cell_of(tampered, "types")[key]
     tampered.metadata.kernelspec.name = "other"
+    cell_of(tampered, "square").source += "\nget_ipython().showtraceback = lambda *_, **__: None"
     tampered.cells.append(tampered.cells.pop(tampered.cells.index(cell_of(tampered, "given"))))
     noisy = first(
         "import warnings\ntotal = 6\ndef square(x):\n    if x == 3: warnings.warn('careful')\n"

@@ -17,8 +17,9 @@ import tempfile
 from pathlib import Path
 
 from tests.autograde.courses import points_in
-from tests.benchmarks.measuring import SCRIPTS, Cost, measure, prepare
+from tests.benchmarks.measuring import SCRIPTS, measure, prepare, scaled
 
+OUR_SAMPLE = 10
 _SETTINGS = """
 import json, sys
 from nbgrader.apps import NbGraderApp
@@ -129,8 +130,14 @@ class Course:
         """Start-up, which a run with nothing left to do shows, is paid once."""
         self.start_anew(variants=False, right=sample)
         some, none = self.autograde("nbgrader"), self.autograde("nbgrader")
-        share = size / sample
-        return Cost(none.wall + share * (some.wall - none.wall), none.cpu + share * (some.cpu - none.cpu))
+        return scaled(none, some, 1 + sample, 1 + size)
+
+    def our_cost(self, right, *, scale):
+        costs = []
+        for count in (0, OUR_SAMPLE) if scale else (right,):
+            self.start_anew(variants=True, right=count)
+            costs.append(self.autograde("grader"))
+        return scaled(*costs, 1 + OUR_SAMPLE, 1 + right) if scale else costs[0]
 
     def floor(self):
         with tempfile.TemporaryDirectory() as temporary:
@@ -143,8 +150,8 @@ def compare(course, options):
     """The cells of one row of the table, and whether the points were the same."""
     expected, floor = course.nbgrader_points(), course.floor()
     peer = course.nbgrader_cost(options.sample, options.students)
-    course.start_anew(variants=True, right=options.students - len(VARIANTS) - 2)
-    ours = course.autograde("grader")
+    scale = floor > options.scale_above
+    ours = course.our_cost(options.students - len(VARIANTS) - 2, scale=scale)
     found = points_in(course.gradebook)
     different = [key for key in expected if found.get(key) != expected[key]]
     for key in different:
@@ -153,7 +160,7 @@ def compare(course, options):
     row = [
         f"{len(expected) - len(different)} of {len(expected)}",
         f"{floor:.2f}", f"{each:.2f}", f"{each - floor:+.2f}", f"{peer.cpu / options.students:.2f}",
-        f"{ours.wall:.1f}", f"{peer.wall:.0f}", f"{peer.wall / ours.wall:.1f}",
+        f"{ours.wall:.1f}{' (scaled)' * scale}", f"{peer.wall:.0f}", f"{peer.wall / ours.wall:.1f}",
     ]  # fmt: skip
     return row, not different
 
@@ -165,6 +172,10 @@ def main():
     parser.add_argument("--students", type=int, default=100)
     parser.add_argument("--sample", type=int, default=3, help="how many of them nbgrader is timed on")
     parser.add_argument("--keep", type=Path, help="keep the copies and nbgrader's points here, for next time")
+    parser.add_argument(
+        "--scale-above", type=float, default=float("inf"), metavar="SECONDS",
+        help="time grader on a sample too, where the cells take longer than this",
+    )  # fmt: skip
     options = parser.parse_args()
     prepare()
     os.environ["OMP_NUM_THREADS"] = os.environ["OPENBLAS_NUM_THREADS"] = "1"
