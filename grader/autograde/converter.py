@@ -29,6 +29,8 @@ NOTEBOOK_BYTES = 200 * MB
 
 
 class Converter(Autograde):
+    sanitize_preprocessors: Any
+    autograde_preprocessors: Any
     forks: Forks
     masters: dict[str, Master]
     """By notebook, for the assignment at hand."""

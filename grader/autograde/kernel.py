@@ -59,6 +59,7 @@ class _Kernel(CellWorker):
         super().__init__(shell := _ShellWithPrograms.start())
         shell.config["IPKernelApp"]["parent_appname"] = ""  # or tqdm.auto would draw on standard error
         shell.set_hook("show_in_pager", lambda *_, **__: None)
+        shell.run_line_magic("load_ext", "storemagic")
         for name in _IDLE_MAGICS:
             shell.register_magic_function(lambda line: None, magic_name=name)
         builtins.input = getpass.getpass = _no_keyboard
@@ -120,6 +121,7 @@ def _prepare(setup: tuple[Allowance, list[str]]) -> tuple[CellWorker, template.C
         PATH=os.pathsep.join(map(str, programs)),
         PYTHONPATH=os.pathsep.join(modules),
         NBGRADER_EXECUTION="autograde",
+        GIT_CONFIG_NOSYSTEM="1",
         LANG="C.UTF-8",
         USER="student",
     )

@@ -24,6 +24,7 @@ _PROGRAMS = """
     /etc/fonts /etc/magic /etc/mime.types /etc/ssl/openssl.cnf
     /dev/random /proc/meminfo /proc/stat /sys/devices/system/cpu
 """
+_OWN_STATE = [Path("/proc/self", name) for name in ("stat", "statm", "status")]
 _NETWORK_FILES = (
     "/etc/hosts /etc/resolv.conf /etc/nsswitch.conf /etc/gai.conf /etc/ssl/certs /etc/pki/tls/certs"
 )
@@ -68,6 +69,7 @@ class Allowance:
         ours = Path(__file__).parents[1]  # %autoreload reads every loaded module; none holds a secret
         paths = [*map(Path, system), *python, ours, *self.paths]
         readable = tuple(path.resolve() for path in paths if os.path.exists(path))
+        readable += tuple(filter(Path.exists, _OWN_STATE))  # unresolved: each sandbox is another process
         return Profile(self.quota(), readable, True, self.network, self._add_rules)
 
     def readable(self) -> list[Path]:

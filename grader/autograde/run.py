@@ -177,7 +177,7 @@ class _Run:
                     converter, trial.up_to_last_failure(notebooks), source.folder, place
                 )
             obstacles = [
-                f"{cell} passes only outside the sandbox. Change it, or give --no-sandbox."
+                f"{cell} passes only outside the sandbox. Try --memory, change it, or give --no-sandbox."
                 for cell in failing
                 if cell not in anyway
             ]

@@ -93,7 +93,7 @@ class SharedGradebook(Gradebook):
 class LeanExporter(NotebookExporter):
     """Validates a notebook once, after the last preprocessor, and copies nothing."""
 
-    def from_file(self, file_stream: IO[str], resources: Any = None, **_: Any) -> tuple[str, Any]:
+    def from_file(self, file_stream: IO[str], resources: Any = None, **_: Any) -> tuple[Any, Any]:
         notebook = read_notebook(file_stream.read())
         resources = self._init_resources(resources)
         for preprocessor in self._preprocessors:

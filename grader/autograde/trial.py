@@ -34,7 +34,8 @@ def libraries_of(notebooks: Iterable[Any], folder: Path) -> list[str]:
     """What the source and its helper modules import, but for the course's own modules."""
     texts = ["\n".join(cell.source for cell in book.cells if cell.cell_type == "code") for book in notebooks]
     helpers = [path.read_text("utf-8", "replace") for path in folder.glob("*.py")]
-    own, names = {path.stem for path in folder.glob("*")} | _NEVER_PRELOADED, []
+    own = {path.stem for path in folder.glob("*")} | _NEVER_PRELOADED
+    names: list[str] = []
     for text in texts + helpers:
         # A library that is imported after a variable is set may depend on it.
         for package, members, modules in _IMPORT.findall(_SETS_ENVIRONMENT.split(text)[0]):

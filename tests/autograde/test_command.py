@@ -10,6 +10,11 @@ from tests.autograde.courses import answered, autograde, files_in, read, scores_
 from tests.support import GRADER, processes_under
 
 
+def _heed_interrupts():
+    """A job in the background inherits that they are ignored."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 def everyone_writes(course, work, students=("a",)):
     """The instructor too."""
     book = answered(course / "source/ps1/p.ipynb", work=work)
@@ -80,7 +85,11 @@ def test_an_interrupted_run_goes_on(course, tmp_path_factory, stop, options):
     arguments = ["ps1", "--jobs=1", f"--allow-read={gate}", *options]
     environment = os.environ | {"TMPDIR": str(temporary)}
     with subprocess.Popen(
-        [*GRADER, "autograde", *arguments], cwd=course, env=environment, process_group=0
+        [*GRADER, "autograde", *arguments],
+        cwd=course,
+        env=environment,
+        process_group=0,
+        preexec_fn=_heed_interrupts,
     ) as run:
         while run.poll() is None and not list(temporary.glob("grader-*/**/autograded/b")):
             time.sleep(0.1)

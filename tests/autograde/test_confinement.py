@@ -91,7 +91,8 @@ HABITS = """
 %pip install absent-package
 !mkdir out && echo 1 > out/a && cp -p out/a out/b && tar czf all.tgz out && rm -r out && tar xzf all.tgz
 !ls -l out | grep -c '^-'; timeout 5 cat out/b | sort; rm all.tgz
-import multiprocessing, shutil, sqlite3, subprocess, sys
+import multiprocessing, psutil, shutil, sqlite3, subprocess, sys
+used = psutil.Process().memory_info()
 subprocess.check_call([sys.executable, "-m", "pip", "install", "absent-package"])
 shutil.copy2("out/a", "c")
 sqlite3.connect("d.db").execute("create table t (x)")
