@@ -313,11 +313,13 @@ def test_formgrader_shows_the_outputs_and_points(graded, tmp_path):
     )
     with subprocess.Popen(command, cwd=graded.ours) as server, sync_playwright() as playwright:
         try:
-            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page(
+                extra_http_headers={"Authorization": "token secret"}
+            )
             page.route(lambda url: not url.startswith("http://127.0.0.1"), lambda route: route.abort())
             for _ in range(240):
                 with suppress(Error):
-                    page.goto(f"http://127.0.0.1:{port}/formgrader/submissions/{notebook_id}/?token=secret")
+                    page.goto(f"http://127.0.0.1:{port}/formgrader/submissions/{notebook_id}/")
                     break
                 time.sleep(0.5)
             expect(page.locator("img[src^='data:image/png']")).to_be_visible()
