@@ -1,13 +1,11 @@
 """Digests of everything that a score depends on, so that nothing is graded twice and nothing stays stale."""
 
 import hashlib
-import os
 from collections.abc import Iterable
 from importlib.metadata import version
 from pathlib import Path
 
 from grader.course.model import Assignment, files_under
-from grader.reading.documents import MAX_FILE_MB
 
 _PACKAGES = ("checkkit", "course", "judge", "reading", "runtime", "sandbox")
 _MODULES = ("api.py", "files.py", "limits.py", "results.py", "texts/catalogue.py")
@@ -23,27 +21,21 @@ def of_engine(engine: Path = Path(__file__).parents[1]) -> str:
 
 
 def of_graders(assignment: Assignment, seed: int, confined: bool) -> str:
-    files = [item for item in files_under(assignment.folder).items() if not item[0].startswith("known/")]
-    files += assignment.handout_files().items()
+    """A lesson's prose and the known answers decide no score, and the handout's checkkit is only a copy."""
+    notebooks = tuple(map(assignment.notebook_name, assignment.languages))
+    own, given = files_under(assignment.folder).items(), assignment.handout_files().items()
+    files = [(name, path) for name, path in own if not name.startswith(("known/", "lesson."))]
+    files += [(name, path) for name, path in given if not name.startswith(("checkkit/", *notebooks))]
     files += [(path.name, path) for path in sorted(assignment.folder.parent.glob("*.py"))]
-    return _digest(repr([of_engine(), seed, confined]), files)
-
-
-def of_submission(graders: str, folder: Path) -> str:
-    """The time of handing in is left out: it changes the penalty, not what the checks find."""
-    paths = sorted(Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
-    regular = [path for path in paths if path.is_file() and not path.is_symlink()]
-    return _digest(
-        graders, [(str(path.relative_to(folder)), path) for path in regular if path.name != "timestamp.txt"]
-    )
+    cells = [cell for cells in assignment.handout_cells.values() for cell in cells]
+    without_prose = [cell for cell in cells if not cell.id.startswith("text-")]
+    return _digest(ascii([of_engine(), seed, confined, without_prose]), files)
 
 
 def _digest(start: str, files: Iterable[tuple[str, Path]]) -> str:
     digest = hashlib.sha256(start.encode())
     for name, path in files:
-        size = path.stat().st_size
-        digest.update(ascii((name, size)).encode())
-        if size <= MAX_FILE_MB * 2**20 and os.access(path, os.R_OK):  # any other is refused unread
-            with path.open("rb") as file:
-                digest.update(hashlib.file_digest(file, "sha256").digest())
+        digest.update(ascii(name).encode())
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()

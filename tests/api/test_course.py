@@ -62,6 +62,19 @@ def test_only_what_makes_a_result_causes_a_regrade(tmp_path):
     assert not any(map(regrades, ["texts/reports.toml", "texts/concealed.toml", "cli/app.py"]))
 
 
+def test_a_changed_check_or_stub_regrades_and_a_lessons_wording_does_not(small_course):
+    def regrades(file, old, new):
+        before = fingerprints.of_graders(grader.Course(small_course).assignment("stats"), 1, True)
+        edit(small_course / file, old, new)
+        return fingerprints.of_graders(grader.Course(small_course).assignment("stats"), 1, True) != before
+
+    assert not regrades("solutions/stats/lesson.en.md", "Write `mean", "Implement `mean")
+    assert not regrades("assignments/stats/stats.ipynb", "Write `mean", "Implement `mean")
+    assert regrades("assignments/stats/stats.ipynb", "import numpy", "import math, numpy")
+    assert regrades("assignments/stats/public_checks.py", "[1, 2, 6]", "[1, 3, 5]")
+    assert regrades("solutions/stats/test_mean.py", "101", "103")
+
+
 def test_no_solution_is_left_in_a_folder_for_students(tmp_path):
     def release(*arguments):
         return CliRunner().invoke(app, ["release", *arguments, "--out", str(tmp_path)])

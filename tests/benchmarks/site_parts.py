@@ -30,6 +30,9 @@ def evaluate(bench):
         ours = _idle(bench, server)
     rows = [["Evaluate, request to reply", _ms(median(ours)), _ms(_p95(ours)), "", ""]]
     peers, solved = Peers(bench.headline, bench.scratch), solved_notebook(bench.headline)
+    for cell in solved["cells"]:
+        if cell["id"].startswith("question-"):
+            cell["source"] = "A placeholder for the written answer."
     bare = [cell for cell in solved["cells"] if not cell["id"].startswith("demo-")]
     for name, cells in (("that notebook", solved["cells"]), ("that notebook without its demos", bare)):
         folder = shutil.copytree(bench.headline.handout, bench.new_folder(), dirs_exist_ok=True)
