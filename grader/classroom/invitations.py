@@ -1,12 +1,14 @@
 """Who gets a key."""
 
+import socket
 from typing import NamedTuple
+from urllib.parse import urlsplit
 
 from django.db import transaction
 from django.db.models import QuerySet
 
 from grader.classroom.keys import instructor, issue_key, sign_in_link
-from grader.classroom.models import ClassState, Person
+from grader.classroom.models import AssignmentState, ClassState, Person
 from grader.classroom.people import add_person, folded, taken_ids
 from grader.errors import UsageError
 
@@ -44,6 +46,15 @@ def staff_member(id: str, name: str = "") -> Person:
 def site_address() -> str:
     """Where people reach the site, if that is known."""
     return ClassState.objects.get().address
+
+
+def note_running_at(address: str, for_students: bool) -> None:
+    """It replaces an earlier run's address, but not one that staff named, nor the students' by `mark`'s."""
+    known = urlsplit(site_address())
+    own_names = ("127.0.0.1", socket.gethostname().lower(), urlsplit(address).hostname)
+    is_needed = not for_students and AssignmentState.objects.exclude(opened_at=None).exists()
+    if not known.hostname or (known.scheme == "http" and known.hostname in own_names and not is_needed):
+        remember_address(address)
 
 
 def remember_address(address: str) -> None:

@@ -46,7 +46,7 @@ def run_site(
     import logging
     from ipaddress import ip_address
 
-    from grader.classroom.invitations import remember_address, site_address
+    from grader.classroom.invitations import note_running_at
     from grader.classroom.keys import instructor, sign_in_link
     from grader.classroom.marks import latest_marking
     from grader.web.server import address_of, serve
@@ -54,9 +54,7 @@ def run_site(
     for library in ("django", "waitress"):
         logging.getLogger(library).handlers = logging.getLogger("grader").handlers
     address = address_of(listener)
-    # An https address is a proxy's, which `invite --address` named.
-    if not site_address() or (site.for_students and not site_address().startswith("https:")):
-        remember_address(address)
+    note_running_at(address, site.for_students)
     link = sign_in_link(address, site.one_time_key(instructor()), first_page)
 
     def announce() -> None:

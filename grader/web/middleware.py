@@ -39,6 +39,7 @@ class StaticFiles(WhiteNoiseMiddleware):
 
     def add_files_from_finders(self) -> None:
         super().add_files_from_finders()
+        self.files["/favicon.ico"] = self.files[f"{self.static_prefix}icon.svg"]  # the reports name none
         for path in (files("grader.reports") / "templates").iterdir():
             if path.name.endswith(".css"):
                 self.add_file_to_dictionary(f"{self.static_prefix}reports/{path.name}", str(path))

@@ -12,6 +12,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 
 import pytest
 
+from grader.classroom import invitations
 from grader.classroom.backups import all_backups
 from grader.classroom.keys import hash_of, holder_of
 from grader.classroom.opening import open_class
@@ -79,6 +80,16 @@ def test_a_refused_invitation_ends_no_key(out, roster, tmp_path, ids, to, staff,
     with pytest.raises(UsageError, match=message):
         invite(ids, to=tmp_path / to, out=out, staff=staff)
     assert holders(out, tmp_path / "keys.csv") == ["20300001", "20300002"]
+
+
+@pytest.mark.parametrize(
+    ("before", "is_replaced"),
+    [("", True), ("http://127.0.0.1:1", True), ("https://127.0.0.1", False), ("http://lab.example:1", False)],
+)
+def test_links_lead_to_the_latest_run_unless_an_address_was_named(open_folder, before, is_replaced):
+    invitations.remember_address(before)
+    invitations.note_running_at("http://127.0.0.1:2", for_students=True)
+    assert invitations.site_address() == ("http://127.0.0.1:2" if is_replaced else before)
 
 
 def test_the_running_site_backs_up_what_changes(open_folder, small_course, monkeypatch):
