@@ -59,10 +59,11 @@ class Filing:
             self.ledger.supersede(attempt, members)
         del self.ledger.partners[team]
 
-    def sort(self, entries: list[Entry], download: str) -> None:
-        """Decide whose the entries of one PATH are, and store their files."""
-        matches = match_all(entries, self.matcher, self.downloads)
-        batch = [work for group in _by_owner(matches) for work in self._stored(group, matches, download)]
+    def sort(self, entries: dict[Entry, str]) -> None:
+        """Decide whose the entries of one batch are, and store their files. Each comes with its PATH."""
+        matches = match_all(list(entries), self.matcher, self.downloads)
+        groups = _by_owner(matches)
+        batch = [work for group in groups for work in self._stored(group, matches, entries[group[0]])]
         strangers = sum(bool(match.new) or match.doubt == "nobody" for match in matches.values())
         # A download that repeats earlier work is of the same people.
         repeats = any(
@@ -75,7 +76,8 @@ class Filing:
             if is_second and self.earlier.may_be_a_namesakes(work, 2 * strangers > len(entries)):
                 work.match = doubt("same_name", work.match.people)
             work.match = self._entered(self.earlier.remembered(work), entered)
-        self.earlier.forget_renamed(self.folder, download, batch)
+        if len(downloads := set(entries.values())) == 1:
+            self.earlier.forget_renamed(self.folder, downloads.pop(), batch)
         self.work += batch
 
     def _stored(self, entries: list[Entry], matches: dict[Entry, Match], download: str) -> list[Work]:

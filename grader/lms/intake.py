@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, tzinfo
+from itertools import groupby
 from pathlib import Path
 
 from django.db import transaction
@@ -54,8 +55,8 @@ def take_in(
         filing = Filing(folder, downloads, policy_of(folder, assignment), section, expected)
         entries = {item: _entries(item, downloads, len(paths)) for item in items}
         filing.reconsider()
-        for item in items:
-            filing.sort(entries[item], str(item.source))
+        for _, together in groupby(items, key=lambda item: _batch_of(item, entries[item])):
+            filing.sort({entry: str(item.source) for item in together for entry in entries[item]})
         # The sheet's ids may be known only from the download.
         corrected = _note_times(times, timed_rows, downloads) if times else []
         filing.record(corrected)
@@ -138,6 +139,13 @@ def _entries(item: Item, downloads: Downloads, count: int) -> list[Entry]:
     if not (entries or downloads.notices):
         raise UsageError(f"{item.name} holds no submissions for this assignment. Check the path.")
     return entries
+
+
+def _batch_of(item: Item, entries: list[Entry]) -> object:
+    """Students' own files from one folder, as `*` lists them, are one batch like the folder itself."""
+    is_one_students = [(entry.item, entry.sender.kind) for entry in entries] in ([(item, "label")], [])
+    path = Path(str(item.source))
+    return path.parent if is_one_students and item.name == path.name else item
 
 
 def _off_the_roster(ledger: Ledger, directory: Directory) -> dict[str, Text]:

@@ -99,8 +99,6 @@ def install(self_check: bytes) -> None:
 def enable_self_check(namespace: dict[str, Any], chosen_language: str) -> None:
     """The handout's cells then do all that they do in a notebook."""
     language.use_language(chosen_language)
-    for phrase in language.handout()["phrases"]:  # so that the font is chosen before any axes are made
-        language.label(phrase)
     for name, silent in _SILENT_KIT.items():
         for scope in (vars(sys.modules["checkkit"]), namespace):
             if scope.get(name) is silent:

@@ -34,7 +34,9 @@ fontManager.ttflist = [font for font in fontManager.ttflist if font.name.startsw
 without_font = label(phrase)
 language._cjk_font.cache_clear()
 fontManager.ttflist.append(FontEntry(name="SimHei"))
-print(json.dumps([shown, [phrase, without_font, label(phrase)]]))
+import matplotlib.pyplot as plt
+families = plt.gca().set_xlabel(label(phrase)).get_fontfamily()
+print(json.dumps([shown, [phrase, without_font, label(phrase)], families]))
 """
 
 
@@ -48,7 +50,7 @@ def test_a_missing_name_is_not_attempted(seen):
 
 
 def test_a_failure_shows_the_call_both_values_and_a_hint(seen):
-    for part in ("failed", "Call: majority_vote([[", "Expected: [", "Actual: [", "Hint: ", "Hidden checks"):
+    for part in ("failed", "Call: majority_vote(np.array([[", "Expected: [", "Actual: [", "Hint: ", "Hidden checks"):
         assert part in seen[0][1]["text/plain"]
 
 
@@ -59,6 +61,7 @@ def test_an_exception_is_told_in_the_notebooks_language_as_text(seen):
 def test_labels_are_chinese_only_where_a_font_can_draw_them(seen):
     phrase, without_font, with_font = seen[1]
     assert without_font == phrase and not with_font.isascii()
+    assert "SimHei" in seen[2]  # on axes that were made before the first label
 
 
 @pytest.mark.parametrize("area", sorted(path.stem for path in Path(texts.__file__).parent.glob("*.toml")))

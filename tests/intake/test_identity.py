@@ -223,3 +223,13 @@ def test_ids_are_safe_and_distinct_as_folder_names(desk):
     assert not set("".join(work)) & set("<>*{}[\x1b")
     assert "=1+1" in work
     assert (desk.take(download), desk.waiting) == (work, {})
+
+
+@pytest.mark.parametrize("ending", [".py", "/forest.ipynb"])
+def test_a_folders_files_named_one_by_one_have_the_same_owners(desk, ending):
+    names = ["one", "one_2", "one_final", "one_more", "two"]
+    folder = desk.tree({f"{name}{ending}": name for name in names})
+    work = desk.take(*sorted(folder.iterdir()))
+    assert {student: list(files.values()) for student, files in work.items()} == {
+        name: [name] for name in names
+    }

@@ -51,6 +51,11 @@ def label(phrase: str) -> str:
 
     if font not in rcParams["font.family"]:
         rcParams["font.family"] = [*rcParams["font.family"], font]
+        from matplotlib import pyplot
+        from matplotlib.text import Text
+
+        for made in pyplot.gcf().findobj(Text) if pyplot.get_fignums() else ():
+            made.set_fontfamily(rcParams["font.family"])  # Even an empty label has its font already.
     return translated
 
 
