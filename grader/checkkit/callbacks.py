@@ -45,6 +45,8 @@ class _Pickler(pickle.Pickler):
         maker = value if isinstance(value, FunctionType | type) else type(value)
         if "<" not in maker.__qualname__ and str(maker.__module__).partition(".")[0] not in _CHECKS:
             return NotImplemented
+        if type(value).__reduce__ is not object.__reduce__:  # It says itself what it arrives as.
+            return NotImplemented
         if isinstance(value, type) or not callable(value):
             raise TypeError(f"a check cannot pass its own class {maker.__name__}. Pass data or functions.")
         self._functions.append(value)

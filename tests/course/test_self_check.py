@@ -50,7 +50,14 @@ def test_a_missing_name_is_not_attempted(seen):
 
 
 def test_a_failure_shows_the_call_both_values_and_a_hint(seen):
-    for part in ("failed", "Call: majority_vote(np.array([[", "Expected: [", "Actual: [", "Hint: ", "Hidden checks"):
+    for part in (
+        "failed",
+        "Call: majority_vote(np.array([[",
+        "Expected: [",
+        "Actual: [",
+        "Hint: ",
+        "Hidden checks",
+    ):
         assert part in seen[0][1]["text/plain"]
 
 
