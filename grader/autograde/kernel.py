@@ -14,9 +14,10 @@ import sysconfig
 import tempfile
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 from IPython.core.error import StdinNotImplementedError
+from IPython.core.interactiveshell import ExecutionResult
 
 from grader import limits
 from grader.autograde.profile import INSTALLERS, Allowance
@@ -40,6 +41,12 @@ def _take_text(file: IO[bytes], most: int) -> str:
 class _ShellWithPrograms(Shell):
     kernel = None
     """That it has one tells pandas to lay tables out for a notebook."""
+
+    def run_cell(self, *given: Any, **how: Any) -> ExecutionResult:
+        """IPython's own record misses a cell whose error could not be shown."""
+        result: ExecutionResult = super().run_cell(*given, **how)
+        self.last_execution_result = result
+        return result
 
     def run_program(self, command: str) -> str:
         """As on Jupyter's terminal, what a program writes to standard error is no failure."""

@@ -58,6 +58,9 @@ class Master:
         return cls(cells, source)
 
     def restore(self, notebook: Any, skip_tag: str, note: Note) -> None:
+        names = set(filter(None, map(grade_id, notebook.cells)))
+        if names and not names & self.cells.keys():
+            raise ValueError("None of its cells belongs to this notebook. It may be another assignment's.")
         self._repair_metadata(notebook, note)
         self._put_tests_back(notebook, note)
         skipped_in_source = {

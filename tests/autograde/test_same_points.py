@@ -126,13 +126,15 @@ def hand_in(root):
         "    if x == 1: os.system('echo oops >&2; sleep 0.3')\n    return x * x"
     )
     noisy.cells[1].source = "%autosave 0\n" + noisy.cells[1].source
+    noisy.cells.insert(-3, code("get_ipython().showtraceback = None"))
+    noisy.cells.append(noisy.cells.pop(noisy.cells.index(cell_of(noisy, "files"))))
     noisy.cells[2:2] = [code("# hurry\nwhile True: pass"), code("input()"), code("sys.exit(1)"), code("if")]
     fair = {
         "right": {"p1.ipynb": first(essay="Mine."), "p2.ipynb": second, "own.py": "DONE = True"}
         | {"helper.py": "N = 0", "debug.log": "", "timestamp.txt": "2030-01-02 00:00:00 UTC"},
         "untouched": {"p1.ipynb": read(released), "own.py": "DONE = False"},
         "tampered": {"p1.ipynb": tampered, "own.py": "DONE = 1", "p2 (1).ipynb": second},
-        "noisy": {"p1.ipynb": noisy, "own.py": "DONE = True"},
+        "noisy": {"p1.ipynb": noisy, "own.py": "DONE = False"},
     }
     wrong = "total = 6\nsquare = lambda x: x + x"
     skipped, deleted, twice, old, flags = first(wrong), first(), first(), first(), first(wrong)
@@ -153,8 +155,10 @@ def hand_in(root):
         "drowned": first(f"total = 6\ndef square(x):\n    if x == 3: {flood}\n    return x * x"),
         "crash": first("total = 6\nsquare = lambda x: os._exit(1) if x == 3 else x * x"),
         "too_much": first("total = 6\nsquare = lambda x: 9 if x == 1 else x * x"),
+        "mistaken": second,
         "cut_short": json.dumps(first())[:500],
     }
+    cell_of(others["crash"], "essay").source = "因为如此。"
     everyone = fair | {name: {"p1.ipynb": book, "own.py": "DONE = True"} for name, book in others.items()}
     for student, files in (everyone | {"renamed": {"mine.ipynb": first()}}).items():
         write(root / "submitted" / student / "ps1", files)
@@ -238,6 +242,11 @@ def test_files_cells_and_outputs_are_nbgraders(graded, student):
     assert shape(graded.ours) == shape(graded.theirs)
 
 
+def test_a_notice_is_in_the_notebooks_language(graded):
+    [output] = cell_of(read(graded.ours / "marked/crash/ps1/p1.ipynb"), "calls").outputs
+    assert (output.ename, output.evalue[:9]) == ("KernelDied", "Python 在这")
+
+
 def test_plots_arrive(graded):
     [output] = cell_of(read(graded.ours / "marked/right/ps1/p2.ipynb"), "plot").outputs
     assert output.data["image/png"].startswith("iVBOR")
@@ -258,6 +267,7 @@ def test_plots_arrive(graded):
         ("tampered", "none of that name", "p2 (1).ipynb", {"generated": 0}),
         ("old_schema", "not handed in", "p2.ipynb", {"calls": 2}),
         ("cut_short", "Not graded", "not a notebook", {"calls": None}),
+        ("mistaken", "Not graded", "another assignment", {"calls": None}),
         ("renamed", "Not graded", "Rename", {}),
     ],
 )
@@ -267,7 +277,7 @@ def test_what_differs_is_scored_and_listed(graded, student, heading, cell, score
 
 
 def test_the_counts_and_no_needless_notes(graded):
-    assert graded.summary.startswith("ps1: 12 graded, 2 not graded.")
+    assert graded.summary.startswith("ps1: 12 graded, 3 not graded.")
     assert "right:" not in graded.summary and "own source" not in graded.summary
     assert set(listed_under("only for a warning", graded.summary)) == {"noisy", "drowned"}
 
