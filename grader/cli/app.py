@@ -21,6 +21,7 @@ from grader.cli import (
     release,
     restore,
     serve,
+    similar,
     validate,
 )
 from grader.cli.common import notices, tell
@@ -42,6 +43,7 @@ app.command()(mark.mark)
 app.command()(serve.serve)
 app.command()(invite.invite)
 app.command()(export.export)
+app.command()(similar.similar)
 app.command(context_settings=autograde.SETTINGS)(autograde.autograde)
 app.command()(restore.restore)
 app.command()(validate.validate)

@@ -2,7 +2,18 @@
 
 from django.urls import include, path
 
-from grader.web.staff import board, comments, downloads, exports, marking, people, progress, students, uploads
+from grader.web.staff import (
+    board,
+    comments,
+    downloads,
+    exports,
+    marking,
+    people,
+    progress,
+    similar,
+    students,
+    uploads,
+)
 
 of_assignment = [
     path("", board.board, name="board"),
@@ -25,6 +36,7 @@ of_assignment = [
     path("downloads/take-in", downloads.take_in, name="take_in"),
     path("downloads/<int:file>", downloads.unassigned_file, name="unassigned_file"),
     path("downloads/<int:file>/assign", downloads.assign, name="assign"),
+    path("similar/", similar.similar, name="similar"),
     path("export", exports.export, name="export"),
     path("reports/", exports.own_report, name="own_report"),
     path("reports/<file>", exports.report, name="report"),
