@@ -147,6 +147,11 @@ class Judges:
             raise TooSlow
         return verdict
 
+    def end_spare_judges(self) -> None:
+        """A server calls this now and then. Not part of the public API."""
+        if isinstance(self._pool, JudgePool):
+            self._pool.end_spare_judges()
+
     def _chosen(self, levels: Iterable[str] | None) -> tuple[str, ...] | None:
         if levels is None:
             return None

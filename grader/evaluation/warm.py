@@ -96,8 +96,11 @@ class WarmJudges:
                         continue
                     unwanted.append(graders.judges)
                     graders.judges = None
+            kept = [versions[-1].judges for versions in self._versions.values() if versions]
         for judges in filter(None, unwanted):
             judges.close()
+        for judges in filter(None, kept):
+            judges.end_spare_judges()
 
     def close(self) -> None:
         with self._lock:

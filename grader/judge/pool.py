@@ -5,11 +5,12 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
-from queue import LifoQueue
+from queue import Empty, LifoQueue
 from typing import Any, Self, TypeVar
 
 from grader.course.model import Assignment
@@ -21,6 +22,7 @@ from grader.sandbox.launching import ONE_THREAD, Template, lower_priority
 
 Key = TypeVar("Key")
 _TRIES = 2
+SPARE_SECONDS = 15
 
 
 def available_cores() -> int:
@@ -66,6 +68,7 @@ class _JudgeProcess:
         assert self._process.stdin and self._process.stdout
         self._jobs, self._verdicts = self._process.stdin, self._process.stdout
         self._sending = threading.Lock()
+        self.used_at = time.monotonic()
         self.ready, self._background = False, background
         self._send((assignment, setup, supervisors, secrets))
 
@@ -80,7 +83,8 @@ class _JudgeProcess:
             if self._background:  # only now, since a busy machine would make its start very slow
                 lower_priority(self._process.pid)
         self._send(job)
-        return self._receive()
+        reply, self.used_at = self._receive(), time.monotonic()
+        return reply
 
     def stop(self) -> None:
         with self._sending:
@@ -192,6 +196,20 @@ class JudgePool:
                 yield from finished()
         while running:
             yield from finished()
+
+    def end_spare_judges(self) -> None:
+        """Those of the background that have been idle for a while, but for one. Each holds 35 MB or more."""
+        idle, taken = self._idle[True], []
+        with suppress(Empty):
+            while True:
+                taken.append(idle.get_nowait())
+        started = [judge for judge in taken if judge and not judge.stopped]
+        for judge in started[1:]:
+            if time.monotonic() - judge.used_at > SPARE_SECONDS:
+                judge.stop()
+                judge.wait()
+        for each in sorted(reversed(taken), key=lambda judge: bool(judge and not judge.stopped)):
+            idle.put(each)
 
     def _start_judge(self, background: bool, replacing: _JudgeProcess | None = None) -> _JudgeProcess:
         with self._lock:

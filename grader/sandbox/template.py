@@ -56,7 +56,7 @@ def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> Non
     gc.freeze()  # or every fork's first collection would copy every page
     while (request := socket.recv_fds(control, 1, 1))[1]:
         [kind], judges, *_ = request
-        if os.fork() == 0:
+        if (newest := os.fork()) == 0:
             try:
                 control.close()
                 if kind & BANNING and isinstance(worker, Worker):
@@ -65,6 +65,8 @@ def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> Non
             finally:
                 os._exit(0)
         os.close(judges[0])
+        while os.waitpid(-1, os.WNOHANG)[0] not in (0, newest):  # supervisors whose judges have ended
+            pass
     _wait_for_children()
 
 

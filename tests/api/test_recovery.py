@@ -10,7 +10,10 @@ from distributed import LocalCluster
 
 import grader
 from grader.files import write_atomically
-from grader.judge import cluster
+from grader.judge import cluster, pool
+from grader.judge.job import Job
+from grader.judge.pool import JudgePool
+from grader.runtime.inputs import Code
 from tests.support import edit, wait_until, write_files
 
 SLOW = "import time\ntime.sleep(0.5)\ndef mean(values):\n    return sum(values) / len(values)\n"
@@ -51,6 +54,21 @@ def test_whatever_dies_is_replaced_and_its_job_graded_again(small_course, tmp_pa
     assert not any(processes().values())
     with pytest.raises(grader.GraderError, match="closed"):
         judges.grade(work)
+
+
+def test_spare_background_judges_end_and_come_back(small_course, processes, monkeypatch):
+    job = Job(Code([(1, SLOW)], {}), "a.py", 0)
+    with (
+        JudgePool(grader.Course(small_course).assignment("stats"), 1) as judges,
+        ThreadPoolExecutor(2) as threads,
+    ):
+        for _ in range(2):
+            verdicts = threads.map(lambda _: judges.grade(job, background=True), range(2))
+            assert [verdict.levels[0].score for verdict in verdicts] == [90, 90]
+            assert len(processes()["judge"]) == 3
+            monkeypatch.setattr(pool, "SPARE_SECONDS", 0)
+            judges.end_spare_judges()
+            assert len(processes()["judge"]) == 2
 
 
 def test_a_job_that_kills_two_judges_is_a_grader_error(small_course, tmp_path):

@@ -210,7 +210,9 @@ def _memory_when_warm(bench, server):
     def work(key, assignment):
         student = Student(server.address, key, assignment)
         for level in assignment.levels[-2:]:
-            student.await_total(student.evaluate(assignment.name, level.id))
+            student.await_total(outcome := student.evaluate(assignment.name, level.id))
+            if outcome.status != "passed":
+                raise SystemExit(f"The reference of {assignment.name} got {outcome.status} on {level.id}.")
 
     for assignment in bench.course.assignments():
         with ThreadPoolExecutor(4) as threads:
