@@ -208,7 +208,8 @@ class JudgePool:
             if time.monotonic() - judge.used_at > SPARE_SECONDS:
                 judge.stop()
                 judge.wait()
-        for each in sorted(reversed(taken), key=lambda judge: bool(judge and not judge.stopped)):
+        taken.reverse()
+        for each in sorted(taken, key=lambda judge: bool(judge and not judge.stopped)):
             idle.put(each)
 
     def _start_judge(self, background: bool, replacing: _JudgeProcess | None = None) -> _JudgeProcess:

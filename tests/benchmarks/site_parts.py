@@ -106,7 +106,7 @@ def rush(bench):
 
 def loops(bench):
     """The site: a verdict while six other students' endless loops are being graded."""
-    with served_class(bench, 8 + _LOOPS) as server:
+    with ThreadPoolExecutor(_LOOPS) as threads, served_class(bench, 8 + _LOOPS) as server:
         idle = _idle(bench, server)
         loopers = [Student(server.address, key, bench.headline) for key in server.keys[8:]]
         others = [Student(server.address, key, bench.headline) for key in server.keys[4:8]]
@@ -116,14 +116,13 @@ def loops(bench):
             while not over.is_set():
                 loopers[number].make(endless_loop(bench.headline, number))
 
-        with ThreadPoolExecutor(_LOOPS) as threads:
-            running = [threads.submit(keep_looping, number) for number in range(_LOOPS)]
-            try:
-                busy = _one_by_one(bench, others)
-            finally:
-                over.set()
-        for each in running:
-            each.result()
+        running = [threads.submit(keep_looping, number) for number in range(_LOOPS)]
+        try:
+            busy = _one_by_one(bench, others)
+            if ended := [each.exception() for each in running if each.done()]:
+                raise SystemExit(f"An endless loop was not kept running: {ended[0]}")
+        finally:
+            over.set()  # Stopping the server ends those that are still waiting.
     ratio = median(busy) / median(idle)
     table(
         "Six endless loops",
