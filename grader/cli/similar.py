@@ -49,7 +49,7 @@ def similar(
         return
     for pair in comparison.pairs:
         first, second = (" + ".join(member.student for member in side.members) for side in pair.sides)
-        tell(f"{first} and {second} (score {pair.match.score})", "bold")
+        tell(f"{first} and {second} (strength {pair.match.score})", "bold")
         tell("".join(f"  {reason['en']}\n" for reason in pair.reasons))
     tell(say("similarity.summary", pairs=len(pairs), compared=comparison.compared)["en"])
     if pairs:

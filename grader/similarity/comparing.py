@@ -28,14 +28,13 @@ class Side:
     traits: Traits
 
     def excerpt(self, evidence: Evidence) -> list[tuple[str | Text, bool]]:
-        """Lines, and whether each is shared. An answer is shown with the lines between its statements."""
+        """Lines, and whether each is shared. An answer is shown whole if it is short."""
         found = self.traits.found[evidence.topic]
         shared = {line for trait in evidence.shared for lines in set(found[trait]) for line in lines}
         shown = set(shared)
         if evidence.topic.kind == "code":
-            own = [lines for places in found.values() for lines in places]
-            whole = range(min(lines.start for lines in own), max(lines.stop for lines in own))
-            shown = set(whole) if len(whole) <= _SHOWN_LINES else shared
+            whole = [line for lines in self.traits.answers[evidence.topic] for line in lines]
+            shown = set(whole) if len(set(whole)) <= _SHOWN_LINES else shared
         lines = [(self.traits.lines[number], number in shared) for number in sorted(shown)[:_SHOWN_LINES]]
         return [(line[:_SHOWN_CHARACTERS] if isinstance(line, str) else line, mark) for line, mark in lines]
 

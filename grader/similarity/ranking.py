@@ -1,7 +1,7 @@
 """Which pairs share the most that is rare in the class. It reads and stores nothing."""
 
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -19,6 +19,7 @@ _MARGIN = 6
 _POWER = 4
 """The lines of one answer come together, so 16 rare lines count twice as much as one, not 16 times."""
 _WEIGHTS = {"code": 1, "added": 1, "comment": 1, "written": 2, "mistake": 0.7, "output": 2}
+_WORTH_SHOWING = 0.5
 _ROWS_AT_ONCE = 256
 
 
@@ -73,7 +74,7 @@ class _TopicScores:
 def matches_among(everyone: Sequence[Traits], teams: Sequence[int]) -> list[Match]:
     """The strongest first. Submissions with the same number in `teams` are not paired."""
     found = {(match.first, match.second): match for match in _matches(everyone, np.array(teams))}
-    return sorted(found.values(), key=lambda m: (not m.is_identical, -m.score, m.first, m.second))
+    return sorted(found.values(), key=lambda m: (-m.score, m.first, m.second))
 
 
 def _matches(everyone: Sequence[Traits], teams: np.ndarray) -> Iterator[Match]:
@@ -81,22 +82,21 @@ def _matches(everyone: Sequence[Traits], teams: np.ndarray) -> Iterator[Match]:
         return
     topics = [_TopicScores(topic, everyone) for topic in sorted({t for each in everyone for t in each.found})]
     needed = math.log(len(everyone) + _UNSEEN_STUDENTS) + _MARGIN
-    equals = defaultdict(list)
-    for number, traits in enumerate(everyone):
-        equals[traits.digest or number].append(number)
+    versions = np.array([traits.digest or str(number) for number, traits in enumerate(everyone)])
     for start in range(0, len(everyone), _ROWS_AT_ONCE):
-        by_topic = [topic.scores(slice(start, start + _ROWS_AT_ONCE)) for topic in topics]
-        for row, totals in enumerate(np.round(sum(by_topic), 1) if topics else []):
-            own = start + row
-            priority = np.where(totals >= needed, totals, 0)
-            priority[equals[everyone[own].digest or own]] = np.inf
-            priority[teams == teams[own]] = 0
-            for other in np.argsort(-priority, kind="stable")[:PAIRS_A_STUDENT].tolist():
-                if priority[other]:
-                    scores = [(each[row, other], topic) for each, topic in zip(by_topic, topics, strict=True)]
-                    evidence = [topic.evidence(own, other, score) for score, topic in scores if score >= 0.5]
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        by_topic = {topic: topic.scores(rows) for topic in topics}
+        identical = versions[rows, None] == versions
+        totals = sum(by_topic.values(), start=needed * identical)
+        totals[(totals < needed) | (teams[rows, None] == teams)] = 0
+        for row, scores in enumerate(totals.round(1)):
+            for other in np.argsort(-scores, kind="stable")[:PAIRS_A_STUDENT].tolist():
+                if scores[other]:
+                    first, second = sorted((start + row, other))
+                    evidence = [
+                        topic.evidence(first, second, each[row, other])
+                        for topic, each in by_topic.items()
+                        if each[row, other] >= _WORTH_SHOWING
+                    ]
                     evidence.sort(key=lambda each: -round(each.score, 3))
-                    first, second = sorted((own, other))
-                    yield Match(
-                        first, second, float(totals[other]), priority[other].item() == np.inf, evidence
-                    )
+                    yield Match(first, second, float(scores[other]), bool(identical[row, other]), evidence)

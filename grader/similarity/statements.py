@@ -60,16 +60,16 @@ def statements_in(source: str) -> Iterator[Statement]:
 
 
 def names_bound_in(tokens: list[str]) -> list[str]:
-    """The functions, variables and attributes that a statement names, as its writer chose to."""
+    """The names that a statement gives. An attribute's has a dot before it, and a function may be either."""
     if tokens[0] in ("def", "class"):
-        return tokens[1:2]
+        return [dot + name for name in tokens[1:2] for dot in ("", ".")]
     names = []
-    for before, token in pairwise(tokens):
-        if token in ("=", ",", ":"):
-            names.append(before)
-        if token == "=":
+    for before, token, after in zip(["", *tokens], tokens, tokens[1:], strict=False):
+        if after in ("=", ",", ":"):
+            names.append(f".{token}" if before == "." else token)
+        if after == "=" or (after == ":" and tokens[0] not in _BLOCKS):
             return names
-        if token in _OPENING:
+        if after in _OPENING:
             break
     return [token for before, token in pairwise(tokens) if before == "as"]
 
@@ -92,8 +92,10 @@ def form_of(tokens: list[str], chosen: set[str]) -> Form:
     depth = 0
     for before, token, after in zip(["", *tokens], tokens, [*tokens[1:], ""], strict=False):
         depth += (token in _OPENING) - (token in _CLOSING)
-        is_argument = after == "=" and depth > 0
-        is_fixed = is_argument or (token not in chosen and (before == "." or after == "("))
+        if before == ".":
+            is_fixed = f".{token}" not in chosen
+        else:
+            is_fixed = (after == "=" and depth > 0) or (after == "(" and token not in chosen)
         if _is_name(token) and not is_fixed:
             words.append(f"${numbers.setdefault(token, len(numbers))}")
         elif not _is_layout(before, token, after):

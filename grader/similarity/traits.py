@@ -36,6 +36,8 @@ class Traits:
     """All that can be shown."""
     found: dict[Topic, dict[int, list[range]]] = field(default_factory=lambda: defaultdict(dict))
     """Each trait's hash, with the lines that it stands in."""
+    answers: dict[Topic, list[range]] = field(default_factory=lambda: defaultdict(list))
+    """The lines of every statement of each graded name."""
     size: int = 0
     """Of the answers, in tokens and words."""
     digest: str = ""
@@ -54,11 +56,11 @@ class TraitReader:
     def __init__(self, assignment: Assignment) -> None:
         cells = [cell for cells in assignment.handout_cells.values() for cell in cells]
         code = [each for cell in cells if cell.kind == "code" for each in statements_in(cell.source)]
-        stubs = "\n".join(cell.source for cell in cells if cell.id.startswith("answer-"))
+        stubs = [
+            each for cell in cells if cell.id.startswith("answer-") for each in statements_in(cell.source)
+        ]
         self._names = set(assignment.names)
-        self._fixed_names = set(_WORD.findall(stubs)) & {
-            name for each in code if each.tokens for name in names_bound_in(each.tokens)
-        }
+        self._fixed_names = {name for each in stubs if each.tokens for name in names_bound_in(each.tokens)}
         self._cells = {cell.source for cell in cells}
         self._ids = {cell.id for cell in cells}
         self._checks = {cell.source for cell in cells if cell.id.startswith("check-")}
@@ -109,6 +111,8 @@ class TraitReader:
                 if statement.is_top_level:
                     graded = self._names.intersection(names_bound_in(tokens))
                     topic = Topic("code", min(graded)) if graded else Topic("added")
+                if topic.kind == "code":
+                    traits.answers[topic].append(lines)
                 if tokens[0] == "def":
                     origins = {}
                 form = form_of(tokens, chosen)

@@ -112,7 +112,15 @@ def test_a_disguised_copy_is_listed_and_the_obvious_answer_is_not(submit, pairs,
     assert students == ("a", "b") and not pair.match.is_identical
     assert "`majority_vote`" in pair.reasons[0]["en"]
     shown = dict(pair.sides[1].excerpt(pair.match.evidence[0]))
-    assert shown["            [r[j] for r in P],"] and shown["    j = 0; out = []"]
+    assert shown["            [r[j] for r in P],"] and not shown["def majority_vote(P):"]
+
+
+def test_a_variable_may_share_its_name_with_a_method_of_a_library(submit, pairs):
+    submit("a", SUBSET.replace("pool", "shuffle").replace("wanted", "array"), UNUSUAL)
+    submit("b", SUBSET, DISGUISED)
+    pair = pairs()["a", "b"]
+    [evidence] = [each for each in pair.match.evidence if each.topic.name == "feature_subset"]
+    assert [is_shared for _, is_shared in pair.sides[0].excerpt(evidence)] == [False, *[True] * 5]
 
 
 def test_disguise_leaves_the_statements_as_they_were():
