@@ -114,7 +114,8 @@ class Judges:
             if verdicts[-1].gave_up and not manner.practice:
                 raise TooSlow
         result = self._best(versions, verdicts)
-        points = sum(level.points for level in self.assignment.levels if chosen is None or level.id in chosen)
+        counted = [level for level in self.assignment.levels if not level.bonus]
+        points = sum(level.points for level in counted if chosen is None or level.id in chosen)
         return replace(result, max_score=round(points, 6))
 
     def grade_all(
@@ -170,6 +171,10 @@ class Judges:
     def _best(self, versions: list[Work], verdicts: list[Verdict]) -> Result:
         """Among equals, the version with the most work. One that broke the grader may have been the best."""
         results = list(map(self._result, versions, verdicts))
+        limited = {level.id for level in self.assignment.levels if level.tries}
+        first = {level.id: level for level in results[0].levels if level.id in limited}
+        for result in results:  # A second file is no second guess.
+            result.levels = [first.get(level.id, level) for level in result.levels]
         best = max(results, key=lambda result: float("inf") if result.score is None else result.score)
         if others := [result.file for result in results if result is not best]:
             best.notes.append(say("reading.best_version", file=best.file, others=listed(others)))

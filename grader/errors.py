@@ -23,6 +23,10 @@ class AuthoringError(GraderError):
         return cls(f"{path}:{line or 1}: {problem}")
 
 
+class SetupFailed(GraderError):
+    """What runs before any submission raised. The arguments are the setup cell's line, and the error."""
+
+
 class NoSandbox(GraderError):
     """Student code cannot be confined on this machine."""
 

@@ -47,6 +47,8 @@ class LevelResult:
     checks: list[CheckResult]
     advice: list[Text] = field(default_factory=list)
     """Pointers to earlier levels that this one builds on."""
+    try_id: str = ""
+    """Where tries are limited, the digest of all that the code replied. Empty if that was no try."""
 
     @property
     def score(self) -> float:

@@ -1,12 +1,12 @@
 """Known answers: right ones in other styles, and wrong ones that name the check that must catch them."""
 
-import ast
 import re
 from dataclasses import dataclass
 
 from grader.authoring.percent import read_cells
 from grader.course.model import Assignment
 from grader.errors import AuthoringError
+from grader.reading.definitions import names_defined_in
 
 _FLAGS = {"", "alone", "races"}
 _OPTIONS = {"check", "says", "earns", "loses"}
@@ -30,17 +30,24 @@ class KnownAnswer:
 
     @property
     def defines(self) -> set[str]:
-        return {getattr(node, "name", "") for node in ast.parse(self.source).body}
+        return set(names_defined_in(self.source))
 
 
 def known_answers(assignment: Assignment) -> list[KnownAnswer]:
     answers = []
     checks, levels = {check.id for check in assignment.checks}, {level.id for level in assignment.levels}
+    left_out = {check.id for level in assignment.skipped for check in level.checks}
+    left_out |= {level.id for level in assignment.skipped}
     for path in sorted(assignment.folder.glob("known/*.py")):
         for cell in read_cells(path):
             kind, name, *flags = [*cell.words, "", ""]
             check, says = cell.options.get("check", ""), cell.options.get("says", "")
-            earns = tuple(filter(None, cell.options["earns"].split(","))) if "earns" in cell.options else None
+            if check in left_out:
+                continue
+            earned = (
+                level for level in cell.options.get("earns", "").split(",") if level not in {"", *left_out}
+            )
+            earns = tuple(earned) if "earns" in cell.options else None
             unknown = (set(flags) - _FLAGS) | (cell.options.keys() - _OPTIONS)
             loses = cell.options.get("loses", "")
             problem = ""
@@ -106,6 +113,8 @@ def nonsense_answers(assignment: Assignment) -> list[KnownAnswer]:
         definitions = [
             "\n".join([f"class {name}:", *members])
             if name in classes
+            else f"{name} = {value}"
+            if name in assignment.values
             else f"def {name}(*args, **kwargs): return {value}"
             for name in assignment.names
         ]

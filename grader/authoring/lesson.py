@@ -3,15 +3,17 @@
 import ast
 import re
 import textwrap
+from collections.abc import Iterator
 from itertools import takewhile
+from pathlib import Path
 from typing import NamedTuple
 
 from grader.authoring.percent import PercentCell, read_cells
-from grader.authoring.reference import ReferenceSolution
-from grader.course.model import Assignment
+from grader.authoring.reference import BEGIN, ReferenceSolution
+from grader.course.model import Assignment, Level, with_constants
 from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
-from grader.texts import say
+from grader.texts import number, pick, say
 
 _PLACE = re.compile(r"<!--\s*(\w+)(?::\s*(\S+))?\s*-->\s*")
 _HEADING = re.compile(r"##? ")
@@ -30,37 +32,105 @@ class LessonCell(NamedTuple):
         return self.id.partition("-")[2]
 
 
+class _Line(NamedTuple):
+    number: int
+    text: str
+    cell: str
+    """The id of what it places."""
+    is_heading: bool
+
+
 def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: str) -> list[LessonCell]:
+    """The cells as students get them, but for the translation of their code."""
     path = assignment.folder / f"lesson.{language}.md"
     required = {"setup": _setup(assignment, reference, language)}
-    required |= {f"answer-{name}": source for name, source in reference.answers.items()}
+    required |= {f"answer-{name}": source for name, source in reference.stubs.items()}
     # The import lets the cell explain itself after a restart of the kernel.
     required |= {
         f"check-{level.id}": f'from checkkit import check\n\ncheck("{level.id}")'
         for level in assignment.levels
     }
-    required |= {f"question-{question.id}": "" for question in assignment.questions}
+    placeholder = say("handout.written_placeholder")[language]
+    required |= {f"question-{question.id}": placeholder for question in assignment.questions}
     unplaced = required | _demos(assignment)
     blocks: list[str | LessonCell] = [""]
-    fenced = False
-    for number, line in enumerate(read_source(path).split("\n"), 1):
-        fenced ^= line.lstrip().startswith("```")
-        if not fenced and (place := _PLACE.fullmatch(line)):
-            cell_id = "-".join(filter(None, place.groups()))
-            if cell_id not in unplaced:
-                what = "level" if place[1] == "check" else place[1]
-                raise AuthoringError.at(path, number, f"unknown {what} '{place[2]}', or it is placed twice.")
-            blocks += [LessonCell(cell_id, unplaced.pop(cell_id)), ""]
-        elif not fenced and _HEADING.match(line):
-            blocks.append(line)
+    for line in _lines(assignment, language, path):
+        if line.cell:
+            if line.cell not in unplaced:
+                role, _, name = line.cell.partition("-")
+                what = "level" if role == "check" else role
+                raise AuthoringError.at(path, line.number, f"unknown {what} '{name}', or it is placed twice.")
+            blocks += [LessonCell(line.cell, unplaced.pop(line.cell)), ""]
+        elif line.is_heading:
+            blocks.append(line.text)
         else:
-            blocks[-1] = f"{blocks[-1]}\n{line}"
+            blocks[-1] = f"{blocks[-1]}\n{line.text}"
     if missing := [cell_id for cell_id in required if cell_id in unplaced]:
-        raise AuthoringError.at(path, number, f"the lesson lacks `<!-- {missing[0].replace('-', ': ')} -->`.")
+        problem = f"the lesson lacks `<!-- {missing[0].replace('-', ': ')} -->`."
+        raise AuthoringError.at(path, read_source(path).count("\n") + 1, problem)
     return [
         LessonCell(f"text-{position}", block.strip()) if isinstance(block, str) else block
         for position, block in enumerate(b for b in blocks if not isinstance(b, str) or b.strip())
     ]
+
+
+def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[_Line]:
+    """With what is generated put in, and the sections of left-out levels taken out."""
+    sections = _sections(path, with_constants(read_source(path), assignment.constants))
+    placed = {line.cell for section in sections for line in section}
+    levels = {f"level-{level.id}": level for level in assignment.levels}
+    gone = {f"{role}-{level.id}" for level in assignment.skipped for role in ("level", "check")}
+    kept = {f"answer-{name}" for name in assignment.names} | {"setup"}
+    gone |= {f"answer-{name}" for level in assignment.skipped for name in level.names} - kept
+    for section in sections:
+        cells = {line.cell for line in section}
+        if cells & gone and not any(
+            cell.startswith(("level-", "check-", "question-")) for cell in cells - gone
+        ):
+            yield from (line for line in section if line.cell in kept)
+            continue
+        implied = []
+        for line in section:
+            if level := levels.get(line.cell):
+                heading = say(
+                    "handout.level_heading", number=assignment.levels.index(level) + 1, title=level.title
+                )
+                yield _Line(line.number, f"## {heading[language]}", "", True)
+                own = [*(f"answer-{name}" for name in level.names), *[f"demo-{level.id}"] * bool(level.demo)]
+                implied = [line._replace(cell=id) for id in [*own, f"check-{level.id}"] if id not in placed]
+                placed |= {each.cell for each in implied}
+            elif line.cell == "points":
+                yield _Line(line.number, _points_table(assignment, language), "", False)
+            elif line.cell not in gone:
+                yield line
+        yield from implied
+
+
+def _sections(path: Path, source: str) -> list[list[_Line]]:
+    sections: list[list[_Line]] = [[]]
+    fenced = False
+    for row, text in enumerate(source.split("\n"), 1):
+        if BEGIN in text:
+            raise AuthoringError.at(path, row, f"`{BEGIN}` belongs in reference.py. Students would get this.")
+        fenced ^= text.lstrip().startswith("```")
+        place = None if fenced else _PLACE.fullmatch(text)
+        cell = "-".join(filter(None, place.groups())) if place else ""
+        is_heading = cell.startswith("level-") or (not fenced and bool(_HEADING.match(text)))
+        sections += [[]] if is_heading else []
+        sections[-1].append(_Line(row, text, cell, is_heading))
+    return sections
+
+
+def _points_table(assignment: Assignment, language: str) -> str:
+    rows = []
+    for place, part in enumerate(assignment.parts, 1):
+        title, points = pick(part.title, language).replace("|", r"\|"), number(part.points)
+        if isinstance(part, Level):
+            title = f"{place}. {title}"
+            points = say("handout.bonus", points=points)[language] if part.bonus else points
+        rows.append(f"| {title} | {points} |")
+    total = f"| **{say('handout.total')[language]}** | **{number(assignment.total_points)}** |"
+    return "\n".join(["", say("handout.points_header")[language], "|---|---|", *rows, total, ""])
 
 
 def check_same_cells(assignment: Assignment, lessons: dict[str, list[LessonCell]]) -> None:
@@ -86,9 +156,19 @@ def _setup(assignment: Assignment, reference: ReferenceSolution, language: str) 
 
 def _demos(assignment: Assignment) -> dict[str, str]:
     path, demos = assignment.folder / "demos.py", {}
+    for level in assignment.levels:
+        if level.demo:
+            demos[f"demo-{level.id}"] = _demo(
+                PercentCell([level.id], {}, level.demo, path, 1), list(level.names)
+            )
+    graded = {name for level in (*assignment.levels, *assignment.skipped) for name in level.names}
     for cell in read_cells(path) if path.exists() else []:
+        if BEGIN in cell.source:
+            raise AuthoringError.at(
+                path, cell.line, f"`{BEGIN}` belongs in reference.py. Students would get this."
+            )
         needs = [name for name in cell.options.get("needs", "").split(",") if name]
-        if len(cell.words) != 1 or not set(needs) <= set(assignment.names):
+        if len(cell.words) != 1 or not set(needs) <= graded:
             raise AuthoringError.at(
                 path, cell.line, "write `# %% NAME`, or `# %% NAME needs=` and graded names."
             )

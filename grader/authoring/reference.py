@@ -1,13 +1,19 @@
 """A reference solution, cut into the cells that students get."""
 
 import ast
+import re
+from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
 
-from grader.course.model import Assignment
+from grader.course.model import Assignment, value_stub
 from grader.course.sources import line_of, parse_source, read_source
 from grader.errors import AuthoringError
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
+_SOLUTION = re.compile(rf"^([ \t]*)[^\n]*{BEGIN}.*?{END}[^\n]*", re.MULTILINE | re.DOTALL)
+_MARKER = re.compile(rf"^.*(?:{BEGIN}|{END}).*\n?", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -16,8 +22,29 @@ class ReferenceSolution:
     private: str
     """The reference's own helpers."""
     answers: dict[str, str]
+    stubs: dict[str, str]
     solutions: list[tuple[int, str]]
     """The first line and the text of each part that is cut."""
+
+
+class _Part(NamedTuple):
+    """A top-level statement, or all those of a variable's solution, with the comments above."""
+
+    name: str
+    line: int
+    text: str
+    is_value: bool
+
+    @property
+    def stub(self) -> str:
+        middle = value_stub(self.name) if self.is_value else "raise NotImplementedError"
+        lines = ["# ********** Begin **********", middle, "# *********** End ***********"]
+        return _SOLUTION.sub(lambda found: "\n".join(found[1] + line for line in lines), self.text).strip(
+            "\n"
+        )
+
+    def uses(self, name: str) -> bool:
+        return any(getattr(node, "id", "") == name for node in ast.walk(ast.parse(self.text)))
 
 
 def read_reference(assignment: Assignment, source: str | None = None) -> ReferenceSolution:
@@ -25,48 +52,109 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
     path = assignment.folder / "reference.py"
     module = parse_source(path) if source is None else ast.parse(source)
     lines = (read_source(path) if source is None else source).split("\n")
-    solutions = _solutions(assignment, lines)
+    blocks = _solution_lines(path, lines)
+    left_out = {name for level in assignment.skipped for name in level.names} - set(assignment.names)
+    parts = list(_parts(path, module, lines, blocks, {*assignment.names, *left_out}))
+    given = _given(path, parts, left_out, assignment.names)
     setup, private, answers = [], [], {}
+    for part in parts:
+        if part.name in assignment.names:
+            if BEGIN not in part.text:
+                problem = f"{part.name} has no `{BEGIN}`, so students would get it."
+                raise AuthoringError.at(path, part.line, problem)
+            answers[part.name] = part
+        elif part.name in left_out:
+            setup += [_MARKER.sub("", part.text).rstrip()] if part in given else []
+        elif part.name.startswith("_"):
+            private.append(part.text)
+        elif BEGIN in part.text:
+            raise AuthoringError.at(path, part.line, "this has a solution, but no level lists it in `names`.")
+        else:
+            setup.append(part.text)
+    _check_levels(assignment, answers)
+    solutions = [(first, "\n".join(lines[first : last - 1])) for first, last in blocks]
+    return ReferenceSolution(
+        "\n".join(setup).strip("\n"),
+        "\n".join(private).strip("\n"),
+        {name: part.text.strip("\n") for name, part in answers.items()},
+        {name: part.stub for name, part in answers.items()},
+        [(line, text) for line, text in solutions if not any(text in part.text for part in given)],
+    )
+
+
+def _parts(
+    path: Path, module: ast.Module, lines: list[str], blocks: list[tuple[int, int]], graded: set[str]
+) -> Iterator[_Part]:
     end = module.body[0].end_lineno or 0 if ast.get_docstring(module) is not None else 0
     for node in module.body[1 if end else 0 :]:
-        start, end = end, node.end_lineno or 0
+        if (node.end_lineno or 0) <= end:
+            continue
+        start, end, name = end, node.end_lineno or 0, _name_of(node)
+        around = [(first, last) for first, last in blocks if first < node.lineno <= last]
+        for first, end in around:
+            inside = [each for each in module.body if first < each.lineno <= end]
+            name = _variable_of(path, first, inside, graded)
         while end < len(lines) and lines[end][:1].isspace() and lines[end].strip():  # a closing comment
             end += 1
-        text = "\n".join(lines[start:end])
-        named = [node, getattr(node, "target", None), *getattr(node, "targets", ())]
-        name = next(
-            filter(None, (getattr(part, "name", "") or getattr(part, "id", "") for part in named)), ""
-        )
-        if name in assignment.names:
-            if BEGIN not in text:
-                raise AuthoringError.at(
-                    path, node.lineno, f"{name} has no `{BEGIN}`, so students would get it."
+        yield _Part(name, node.lineno, "\n".join(lines[start:end]), bool(around))
+
+
+def _name_of(node: ast.stmt) -> str:
+    named = [node, getattr(node, "target", None), *getattr(node, "targets", ())]
+    return next(filter(None, (getattr(part, "name", "") or getattr(part, "id", "") for part in named)), "")
+
+
+def _variable_of(path: Path, line: int, statements: list[ast.stmt], graded: set[str]) -> str:
+    if defined := graded & {getattr(node, "name", "") for node in statements}:
+        raise AuthoringError.at(path, line, f"put `{BEGIN}` and `{END}` inside {defined.pop()}.")
+    nodes = (node for statement in statements for node in ast.walk(statement))
+    names = graded & {node.id for node in nodes if isinstance(node, ast.Name) and type(node.ctx) is ast.Store}
+    if len(names) > 1:
+        raise AuthoringError.at(path, line, f"give {' and '.join(sorted(names))} a solution each.")
+    return names.pop() if names else ""
+
+
+def _given(path: Path, parts: list[_Part], left_out: set[str], graded: list[str]) -> list[_Part]:
+    """The answers of left-out levels that the other answers use."""
+    reached = [part for part in parts if part.name in graded]
+    for user in reached:
+        for part in parts:
+            is_cut = part.name in left_out or part.name.startswith("_")
+            if is_cut and user.name in left_out and part.name not in left_out and user.uses(part.name):
+                problem = (
+                    f"{user.name} is left out, so students get it, but it needs {part.name}. Rename that."
                 )
-            answers[name] = text.strip("\n")
-        elif name.startswith("_"):
-            private.append(text)
-        elif BEGIN in text:
-            raise AuthoringError.at(
-                path, node.lineno, "this has a solution, but no level lists it in `names`."
-            )
-        else:
-            setup.append(text)
-    if missing := [name for name in assignment.names if name not in answers]:
-        settings = assignment.folder / "assignment.toml"
-        problem = f"reference.py defines no {missing[0]}."
-        raise AuthoringError.at(settings, line_of(settings, f'"{missing[0]}"'), problem)
-    return ReferenceSolution("\n".join(setup).strip("\n"), "\n".join(private).strip("\n"), answers, solutions)
+                raise AuthoringError.at(path, user.line, problem)
+            if is_cut and part not in reached and user.uses(part.name):
+                reached.append(part)
+    return [part for part in reached if part.name in left_out]
 
 
-def _solutions(assignment: Assignment, lines: list[str]) -> list[tuple[int, str]]:
-    path, opened, found = assignment.folder / "reference.py", 0, []
+def _check_levels(assignment: Assignment, answers: dict[str, _Part]) -> None:
+    settings = assignment.folder / "assignment.toml"
+    for level in assignment.levels:
+        for name in level.names:
+            problem = ""
+            if name not in answers:
+                problem = f"reference.py defines no {name}."
+            elif level.choices and not answers[name].is_value:
+                problem = f"a level with `choices` grades a variable, which {name} is not."
+            elif level.checks[-1].compares and not (answers[name].is_value or level.inputs):
+                problem = f"level '{level.id}' needs calls to compare, as in inputs = [\"{name}(1)\"]."
+            if problem:
+                raise AuthoringError.at(settings, line_of(settings, f'"{name}"'), problem)
+
+
+def _solution_lines(path: Path, lines: list[str]) -> list[tuple[int, int]]:
+    """Those of each pair of markers."""
+    opened, found = 0, []
     for number, line in enumerate([*lines, BEGIN], 1):
-        leaves_definition = line[:1] not in ("", " ", "\t", "#")
+        leaves_definition = line[:1] not in ("", " ", "\t", "#") and lines[opened - 1][:1].isspace()
         if opened and (BEGIN in line or leaves_definition):
             raise AuthoringError.at(path, opened, f"`{BEGIN}` is never closed. Add `{END}`.")
         if END in line:
             if not opened:
                 raise AuthoringError.at(path, number, f"`{END}` has no `{BEGIN}` before it.")
-            found.append((opened, "\n".join(lines[opened : number - 1])))
+            found.append((opened, number))
         opened = number if BEGIN in line else 0 if END in line else opened
     return found

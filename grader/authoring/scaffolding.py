@@ -3,7 +3,7 @@
 import keyword
 from pathlib import Path
 
-from grader.authoring.release import release
+from grader.authoring.release import record_format, release
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
 from grader.course.schema import ID
@@ -20,6 +20,7 @@ def copy_course(course: Course, folder: Path) -> None:
     for part in ("solutions", "assignments"):
         for name, path in files_under(course.root / part).items():
             write_atomically(folder / part / name, path.read_bytes())
+    record_format(Course(folder))
     if not (folder / ".gitignore").exists():
         write_atomically(
             folder / ".gitignore", "/classroom/\n/demo-class/\n__pycache__/\n.ipynb_checkpoints/\n"

@@ -8,11 +8,11 @@ import tokenize
 from collections.abc import Iterator
 from pathlib import Path
 
-from grader.course.loading import squeeze
+from grader.course.checks import arguments_of, is_sentence, messages_in
 from grader.course.model import PUBLIC_CHECKS, Assignment
-from grader.course.sources import line_of, parse_source
+from grader.course.sources import line_of, squeeze
 from grader.errors import AuthoringError
-from grader.texts import Text, catalogue
+from grader.texts import Text, catalogue, pick
 
 _FOR_TOOLS = ("noqa", "type:", "fmt:", "pragma")
 
@@ -56,43 +56,53 @@ def _translation(phrase: str, language: str, assignment: Assignment, path: Path)
     raise AuthoringError.at(path, line_of(path, phrase.split("\n")[0]), problem)
 
 
-def literals_passed_to(path: Path, positions: dict[str, int]) -> Iterator[tuple[int, str]]:
-    """The line and value of each string written at the given position in a call of the given function."""
-    for node in ast.walk(parse_source(path)):
-        if (
-            isinstance(node, ast.Call)
-            and (position := positions.get(getattr(node.func, "id", ""))) is not None
-        ):
-            match node.args[position : position + 1]:
-                case [ast.Constant(str(value))]:
-                    yield node.lineno, value
-
-
 def missing_messages(assignment: Assignment) -> Iterator[AuthoringError]:
     settings, messages = assignment.folder / "assignment.toml", assignment.folder / "messages.toml"
     texts: list[tuple[Path, str, Text]] = [(settings, "title", assignment.title)]
     texts += [(settings, f'"{part.id}"', part.title) for part in assignment.parts]
     texts += [(check.path, check.id, check.title) for check in assignment.checks]
-    texts += [(messages, f"mistakes.{key}", text) for key, text in assignment.mistakes.items()]
+    texts += [
+        (messages, f"mistakes.{k}", text) for k, text in assignment.mistakes.items() if not is_sentence(k)
+    ]
     for path, name, text in texts:
         if lacking := [language for language in assignment.languages if not text.get(language)]:
             yield AuthoringError.at(path, line_of(path, name), f"{name} has no {lacking[0]} translation.")
-        elif (
-            len(
-                {frozenset(part[1] for part in string.Formatter().parse(t) if part[1]) for t in text.values()}
-            )
-            > 1
-        ):
-            yield AuthoringError.at(
-                path, line_of(path, name), f"the translations of {name} differ in placeholders."
-            )
-    for path in [assignment.handout / PUBLIC_CHECKS, *sorted(assignment.folder.glob("*.py"))]:
-        for line, key in literals_passed_to(path, {"expect": 1, "fail": 0}):
-            if key not in assignment.mistakes and key not in catalogue("checks"):
-                yield AuthoringError.at(path, line, f"messages.toml has no [mistakes.{key}].")
-        for _, phrase in literals_passed_to(path, {"label": 0, "text": 0}):
+        elif path == messages and len(set(map(_placeholders, text.values()))) > 1:
+            problem = f"the translations of {name} differ in placeholders."
+            yield AuthoringError.at(path, line_of(path, name), problem)
+    for path in [*assignment.handout.glob(PUBLIC_CHECKS), *sorted(assignment.folder.glob("*.py"))]:
+        for call, key in messages_in(path):
+            if problem := _fault_of_message(assignment, call, key):
+                yield AuthoringError.at(path, call.lineno, problem)
+        for call, argument in arguments_of(path, {"constant": 0}):
+            if isinstance(argument, ast.Constant) and argument.value not in assignment.constants:
+                problem = f"[constants] in assignment.toml has no {argument.value!r}."
+                yield AuthoringError.at(path, call.lineno, problem)
+        for _, argument in arguments_of(path, {"label": 0, "text": 0}):
             for language in assignment.languages[1:]:
                 try:
-                    _translation(phrase, language, assignment, path)
+                    if isinstance(argument, ast.Constant) and isinstance(argument.value, str):
+                        _translation(argument.value, language, assignment, path)
                 except AuthoringError as error:
                     yield error
+
+
+def _fault_of_message(assignment: Assignment, call: ast.Call, key: str) -> str:
+    if key not in assignment.mistakes:
+        if is_sentence(key):
+            return "with several languages, a message stands in messages.toml, and its key here."
+        return "" if key in catalogue("checks") else f"messages.toml has no [mistakes.{key}]."
+    given = {"what", "place", *(keyword.arg for keyword in call.keywords)} - {"expected", "actual"}
+    unfilled = sorted(_placeholders(pick(assignment.mistakes[key], "en")) - given)
+    if unfilled and None not in given:
+        return (
+            f"nothing fills {{{unfilled[0]}}} in this message. Pass it by that name, or double a plain brace."
+        )
+    return ""
+
+
+def _placeholders(message: str) -> frozenset[str]:
+    try:
+        return frozenset(part[1] for part in string.Formatter().parse(message) if part[1] is not None)
+    except ValueError:  # a lone brace
+        return frozenset({""})

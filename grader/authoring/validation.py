@@ -11,8 +11,8 @@ from grader.authoring.known import KnownAnswer, known_answers, nonsense_answers
 from grader.authoring.notebooks import Notebook, answer_notebook, handout_notebook, save, solved_notebook
 from grader.authoring.reference import read_reference
 from grader.authoring.release import stale_files
-from grader.course.loading import squeeze
 from grader.course.model import Assignment
+from grader.course.sources import squeeze
 from grader.judge.job import Job, Verdict
 from grader.judge.pool import JudgePool
 from grader.reading.expected import expected_of
@@ -25,6 +25,7 @@ _SHORTEST_SOLUTION = 40
 """A cut part with fewer characters, such as `return self`, may stand in a lesson by chance."""
 _WHOLE_SEEDS = 3
 """On this many seeds after the first, a wrong answer is graded in the other levels too."""
+_BROKE = "a check broke.\n"
 _STUB = KnownAnswer("the untouched stub", False, "", alone=True, earns=())
 _REFERENCE = KnownAnswer("the reference", True, "")
 
@@ -87,9 +88,9 @@ def grade_known_answers(
             or _misweighed(assignment, answer, verdict)
             or _unsteady(answer, seed, verdict, first_seen)
         ):
-            found.problems.append(
-                f"{answer.where or assignment.folder}: {answer.name}, seed {seed}: {problem}"
-            )
+            is_told = problem.startswith(_BROKE) and any(problem in told for told in found.problems)
+            where = f"{answer.where or assignment.folder}: {answer.name}, seed {seed}"
+            found.problems += [] if is_told else [f"{where}: {problem}"]
         on_progress(done, seeds * len(works))
     return found
 
@@ -141,7 +142,8 @@ def _unsteady(
 
 def _misjudged(answer: KnownAnswer, verdict: Verdict) -> str:
     if verdict.error:
-        return f"a check broke.\n{verdict.error}"
+        located = verdict.error.rpartition("AuthoringError: ")[2]  # or else the whole traceback
+        return f"{_BROKE}{located.strip()}"
     checks = {check.id: check for level in verdict.levels for check in level.checks}
     failed = [
         f"{c.id} ({c.mistake}: {pick(c.message, 'en')})" for c in checks.values() if c.outcome != "passed"

@@ -9,6 +9,7 @@ from grader.classroom.models import Person
 from grader.classroom.scoring import grade_of
 from grader.classroom.settings import policy_of
 from grader.classroom.stored_results import load_result
+from grader.classroom.tries import as_counted
 from grader.course.model import Assignment
 from grader.results import Result
 from grader.texts import say
@@ -36,7 +37,7 @@ def grade_for(folder: ClassFolder, assignment: Assignment, person: Person) -> Gr
 def result_behind(grade: Grade, assignment: Assignment) -> Result:
     """The counting attempt's result, with the written answers that count."""
     result = load_result(grade.attempt) if grade.attempt else None
-    if not result:
+    if not (result and grade.attempt):
         key = "waiting" if grade.attempt else "too_late" if grade.too_late else "missing"
         return Result(assignment.name, "missing", assignment.max_score, problem=say(f"classroom.{key}"))
     for part in grade.questions:
@@ -44,4 +45,4 @@ def result_behind(grade: Grade, assignment: Assignment) -> Result:
         answer = source.written.get(part.id) if source else None
         result.written = {id: text for id, text in result.written.items() if id != part.id}
         result.written |= {part.id: answer} if answer else {}
-    return result
+    return as_counted(result, grade.attempt, grade.history)

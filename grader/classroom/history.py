@@ -31,6 +31,8 @@ class History:
     """The oldest first."""
     shared: dict[tuple[str, str], Mark] = field(default_factory=dict)
     """The latest mark that holds for all equal answers, by question and answer. Anyone may have got it."""
+    carried: dict[tuple[int, str], Attempt] = field(default_factory=dict)
+    """By attempt and level, the last try, whose verdict stands for an answer past the limit."""
 
     def add(self, attempt: Attempt, is_excluded: bool) -> None:
         self.attempts.append(attempt)

@@ -10,6 +10,7 @@ from grader.classroom.grade_model import Grade, Part
 from grader.classroom.history import History
 from grader.classroom.models import Attempt, Comment, Mark
 from grader.classroom.stored_results import digest_of_answer
+from grader.classroom.tries import within_tries
 from grader.course.model import Assignment, Question
 from grader.texts import Text, number, say
 
@@ -18,6 +19,7 @@ NO_ANSWER = digest_of_answer("")
 
 def grade_of(history: History, assignment: Assignment, policy: Policy, comments: dict[int, Comment]) -> Grade:
     """The first member's grade, which is also that of the others."""
+    history = within_tries(history, assignment)
     deadline = policy.deadline_for((member.section, history.ids[member.pk]) for member in history.members)
     summaries = history.summaries
     standing = [each for each in history.attempts if each.pk not in history.excluded]
@@ -53,6 +55,7 @@ class _Scorer:
         self.blank, self.history, self.deadline = blank, blank.history, blank.deadline
         self.assignment, self.comments, self.attempts = assignment, comments, attempts
         self.titles = {level.id: level.title for level in assignment.levels}
+        self.bonuses = {level.id for level in assignment.levels if level.bonus}
         self.percent = {each.pk: self.deadline.percent_lost(each.time, each.late) for each in attempts}
         self.latest_mark = {mark.part: mark for mark in self.history.marks}
         self.questions = {
@@ -84,7 +87,7 @@ class _Scorer:
     def _grade(self, attempt: Attempt) -> Grade:
         levels, questions = self._levels(attempt), self.questions[self.percent[attempt.pk]]
         earned = round(sum(part.points or 0 for part in levels + questions), 6)
-        max_total = round(sum(part.max_points for part in levels + questions), 6)
+        max_total = round(sum(p.max_points for p in levels + questions if p.id not in self.bonuses), 6)
         penalty = round(max(0, min(earned, max_total * self.percent[attempt.pk] / 100)), 6)
         return replace(
             self.blank,

@@ -17,6 +17,7 @@ class LevelSummary(msgspec.Struct, frozen=True, gc=False, array_like=True):
     status: str
     mistake: str
     """The first that was named."""
+    try_id: str = ""
 
 
 class Summary(msgspec.Struct, frozen=True, gc=False):
@@ -43,6 +44,7 @@ def summary_of(result: Result) -> Summary:
             level.max_score,
             level.status,
             next((check.mistake for check in level.checks if check.mistake), ""),
+            level.try_id,
         )
         for level in result.levels
     ]

@@ -3,11 +3,12 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from grader.authoring.contents import staleness
 from grader.batch import Batch, grade_batch
 from grader.classroom.changes import throwaway_copy
 from grader.classroom.folder import ClassFolder
 from grader.classroom.opening import course_of, is_class, open_class
-from grader.cli.common import tell
+from grader.cli.common import notices, tell
 from grader.cli.reminders import remind
 from grader.cli.running import progress_bar
 from grader.cli.summary import print_json, print_table
@@ -33,6 +34,8 @@ def grade_and_report(
             print_json(folder, assignment, outcome, dry_run)
         else:
             print_table(folder, assignment, outcome, dry_run, batch.section)
+        if stale := staleness(assignment):
+            tell(stale, "yellow", to=notices)
         unmarked = 0 if dry_run else remind(folder, assignment, outcome.grades)
         if unmarked and not as_json:
             tell(f"To mark written answers ({unmarked}): {folder.command(f'mark {name}')}")

@@ -18,7 +18,8 @@ def list_assignments(course: CourseOption = None) -> None:
         for level in assignment.levels:
             public = sum(check.public for check in level.checks)
             checks = f"{public} public, {len(level.checks) - public} hidden"
-            table.add_row(level.id, pick(level.title, "en"), f"{level.points:g}", checks)
+            points = f"{level.points:g} bonus" if level.bonus else f"{level.points:g}"
+            table.add_row(level.id, pick(level.title, "en"), points, checks)
         for question in assignment.questions:
             table.add_row(question.id, pick(question.title, "en"), f"{question.points:g}", "written answer")
         console.print(table, "")

@@ -48,8 +48,11 @@ def _validate(assignment: Assignment, seeds: int, kernel: bool, jobs: int, confi
     with progress_bar(assignment.name) as advance, JudgePool(assignment, jobs, confined=confined) as pool:
         found = validation.grade_known_answers(assignment, pool, seeds, advance)
     _refuse(found.problems or (validation.notebook_problems(assignment, jobs) if kernel else []))
+    proven = f"{found.right} right answers pass and {found.wrong} wrong ones are caught"
+    if not (found.right or found.wrong):
+        proven = "the reference passes, and the stub and nonsense earn nothing"
     tell(
-        f"✓ {assignment.name}: {found.right} right answers pass and {found.wrong} wrong ones are caught,"
+        f"✓ {assignment.name}: {proven},"
         f" on {seeds} seed{'s' * (seeds > 1)}."
         f" The reference takes {median(found.reference_cpu_seconds):.2f} s of CPU.",
         "green",

@@ -1,16 +1,16 @@
 """Reading a course without importing any of its code."""
 
-import ast
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
-from grader.course.model import PUBLIC_CHECKS, Assignment, Check, Level, Question
-from grader.course.schema import AssignmentFile, MessagesFile
-from grader.course.sources import line_of, parse_source, read_toml
+from grader.course.checks import is_sentence, messages_in, read_checks
+from grader.course.model import PUBLIC_CHECKS, Assignment, Check, Level, Question, with_constants
+from grader.course.schema import FORMAT, AssignmentFile, CourseFile, MessagesFile
+from grader.course.sources import line_at, line_of, parse_snippet, read_toml, squeeze
 from grader.errors import AuthoringError, UsageError
-from grader.texts import Text
+from grader.texts import Text, say
 
 
 @dataclass(frozen=True)
@@ -32,12 +32,25 @@ class Course:
         """Whether this is the course that came with the package."""
         return self.root.resolve() == _installed_root()
 
+    @property
+    def record(self) -> Path:
+        return self.root / "solutions" / "course.toml"
+
+    @property
+    def format(self) -> int:
+        return read_toml(self.record, CourseFile).format if self.record.exists() else 1
+
     def names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob("solutions/*/assignment.toml"))
 
     def assignment(self, name: str) -> Assignment:
         if name not in self.names():
             raise UsageError(f"There is no assignment '{name}'. This course has: {', '.join(self.names())}.")
+        if self.format > FORMAT:
+            problem = (
+                f"this course has format {self.format}, and this grader reads {FORMAT}. Upgrade the grader."
+            )
+            raise AuthoringError.at(self.record, line_of(self.record, "format ="), problem)
         return _read_assignment(self.root, name)
 
     def assignments(self, only: str | None = None) -> list[Assignment]:
@@ -49,7 +62,7 @@ class Course:
         for name in self.names():
             with suppress(AuthoringError):
                 levels = _read_settings(self.root / "solutions" / name / "assignment.toml").level
-                found[name] = tuple(dict.fromkeys(graded for level in levels for graded in level.names))
+                found[name] = tuple(dict.fromkeys(graded for level in levels for graded in level.graded))
         return found
 
 
@@ -61,11 +74,6 @@ def _installed_root() -> Path | None:
     """Beside the package in a clone, and under share/ where a wheel was installed."""
     above = Path(__file__).resolve().parents
     return _first_course([above[2], *(parent / "share" / "tree-ensembles-course" for parent in above)])
-
-
-def squeeze(text: str) -> str:
-    """The form in which a phrase is looked up, whatever its line breaks."""
-    return " ".join(text.split())
 
 
 def _read_settings(path: Path) -> AssignmentFile:
@@ -80,62 +88,91 @@ def _read_settings(path: Path) -> AssignmentFile:
 def _read_assignment(root: Path, name: str) -> Assignment:
     folder = root / "solutions" / name
     path = folder / "assignment.toml"
-    settings = _read_settings(path)
-    messages = read_toml(folder / "messages.toml", MessagesFile)
+    settings, messages = _read_settings(path), MessagesFile()
+    if (folder / "messages.toml").exists():
+        messages = read_toml(folder / "messages.toml", MessagesFile)
+    language = settings.languages[0]
+    public = list((root / "assignments" / name).glob(PUBLIC_CHECKS))
+    files = [*public, *sorted(folder.glob("test_*.py"))]
+
+    def worded(text: Text | str) -> Text:
+        given = {language: text} if isinstance(text, str) else text
+        return {each: with_constants(words, settings.constants) for each, words in given.items()}
+
+    checks = [
+        replace(check, title=worded(check.title | messages.checks.get(check.id, {})))
+        for check in _read_checks(files, settings)
+    ]
+    levels = [
+        _level(path, n, settings, worded(table.title), checks) for n, table in enumerate(settings.level)
+    ]
+    if all(table.skip for table in settings.level):
+        raise AuthoringError.at(path, line_of(path, "skip"), "an assignment needs at least one level.")
+    mistakes: dict[str, Text | str] = {}
+    for file in [*public, *folder.glob("*.py")] if len(settings.languages) == 1 else []:
+        mistakes |= {message: message for _, message in messages_in(file) if is_sentence(message)}
+    return Assignment(
+        name=name,
+        root=root,
+        order=settings.order,
+        title=worded(settings.title),
+        languages=settings.languages,
+        levels=tuple(level for level, table in zip(levels, settings.level, strict=True) if not table.skip),
+        questions=tuple(Question(table.id, worded(table.title), table.points) for table in settings.question),
+        warm_up=settings.warm_up,
+        mistakes={key: worded(text) for key, text in (mistakes | messages.mistakes).items()},
+        phrases={squeeze(original): text for original, text in messages.phrases.items()},
+        constants=settings.constants,
+        skipped=tuple(level for level, table in zip(levels, settings.level, strict=True) if table.skip),
+    )
+
+
+def _read_checks(files: list[Path], settings: AssignmentFile) -> list[Check]:
     level_ids = [level.id for level in settings.level]
     checks: dict[str, Check] = {}
-    for file in [root / "assignments" / name / PUBLIC_CHECKS, *sorted(folder.glob("test_*.py"))]:
-        for check in _read_checks(file, settings.languages[0], messages.checks):
+    for file in files:
+        for check in read_checks(file, settings.languages[0]):
             if check.level not in level_ids:
                 problem = f"unknown level '{check.level}'. assignment.toml has: {', '.join(level_ids)}."
                 raise AuthoringError.at(file, check.line, problem)
             if checks.setdefault(check.id, check) is not check:
                 raise AuthoringError.at(file, check.line, f"another check is called {check.id}. Rename one.")
-    levels = tuple(
-        Level(
-            id=level.id,
-            title=level.title,
-            names=level.names,
-            forbidden=settings.forbidden if level.forbidden is None else level.forbidden,
-            cpu_seconds=level.cpu_seconds or settings.cpu_seconds,
-            checks=tuple(check for check in checks.values() if check.level == level.id),
+    return list(checks.values())
+
+
+def _level(path: Path, position: int, settings: AssignmentFile, title: Text, every: list[Check]) -> Level:
+    table = settings.level[position]
+
+    def line(key: str) -> int:
+        return line_at(path, ("level", position), (key, ""))
+
+    for expression in table.inputs:
+        parse_snippet(expression, "eval", path, line("inputs"))
+    if table.demo:
+        parse_snippet(table.demo, "exec", path, line("demo"))
+    checks = [check for check in every if check.level == table.id]
+    if not checks and table.points is None:
+        problem = (
+            f"level '{table.id}' has no check. Write one, or give `points` to compare with the reference."
         )
-        for level in settings.level
+        raise AuthoringError.at(path, line("id"), problem)
+    if table.inputs or table.choices or not checks:
+        half = sum(check.points for check in checks) or 1
+        place = line("inputs" if table.inputs else "id")
+        checks.append(Check(f"compare_{table.id}", table.id, half, say("checks.compared"), path, place))
+    if table.points is not None and (total := sum(check.points for check in checks)):
+        checks = [replace(check, points=check.points * table.points / total) for check in checks]
+    return Level(
+        id=table.id,
+        title=title,
+        names=table.graded,
+        forbidden=settings.forbidden if table.forbidden is None else table.forbidden,
+        cpu_seconds=table.cpu_seconds or settings.cpu_seconds,
+        checks=tuple(checks),
+        bonus=table.bonus,
+        tries=table.tries or (1 if table.choices else 0),
+        inputs=tuple(expression.strip() for expression in table.inputs),
+        choices=table.choices,
+        tolerance=table.tolerance,
+        demo=table.demo.strip(),
     )
-    for level in levels:
-        if not level.checks:
-            raise AuthoringError.at(path, line_of(path, f'"{level.id}"'), f"level '{level.id}' has no check.")
-    return Assignment(
-        name=name,
-        root=root,
-        order=settings.order,
-        title=settings.title,
-        languages=settings.languages,
-        levels=levels,
-        questions=tuple(Question(table.id, table.title, table.points) for table in settings.question),
-        warm_up=settings.warm_up,
-        mistakes=messages.mistakes,
-        phrases={squeeze(original): text for original, text in messages.phrases.items()},
-    )
-
-
-def _read_checks(path: Path, language: str, titles: dict[str, Text]) -> list[Check]:
-    checks = []
-    for node in parse_source(path).body:
-        if not (isinstance(node, ast.FunctionDef) and node.name.startswith("test")):
-            continue
-        title = {language: squeeze((ast.get_docstring(node) or node.name).split("\n\n")[0])}
-        for decorator in node.decorator_list:
-            match decorator:
-                case ast.Call(
-                    ast.Name("level"),
-                    [ast.Constant(str(level))],
-                    [ast.keyword("points", ast.Constant(int(points) | float(points)))],
-                ):
-                    title |= titles.get(node.name, {})
-                    checks.append(Check(node.name, level, points, title, path, decorator.lineno))
-                    break
-        else:
-            problem = f'{node.name} needs @level("id", points=N), with the id and the number written out.'
-            raise AuthoringError.at(path, node.lineno, problem)
-    return checks

@@ -2,7 +2,8 @@
 
 import ast
 import json
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -26,17 +27,31 @@ class Check:
     def public(self) -> bool:
         return self.path.name == PUBLIC_CHECKS
 
+    @property
+    def compares(self) -> bool:
+        """It is no test function, but its level's comparison with the reference."""
+        return self.path.suffix == ".toml"
+
 
 @dataclass(frozen=True)
 class Level:
     id: str
     title: Text
     names: tuple[str, ...]
-    """The functions and classes that this level grades."""
+    """The functions, classes and variables that this level grades."""
     forbidden: tuple[str, ...]
     """Packages that may not do this level's work."""
     cpu_seconds: float
     checks: tuple[Check, ...]
+    bonus: bool = False
+    """Its points count, but not towards the maximum."""
+    tries: int = 0
+    """How many different answers count. 0 for any number."""
+    inputs: tuple[str, ...] = ()
+    """The expressions whose results are compared with the reference's."""
+    choices: tuple[str, ...] = ()
+    tolerance: float = 0
+    demo: str = ""
 
     @property
     def points(self) -> float:
@@ -73,6 +88,9 @@ class Assignment:
     mistakes: dict[str, Text]
     phrases: dict[str, Text]
     """Translations of the docstrings, comments and labels in code, by their original."""
+    constants: dict[str, int | float | str] = field(default_factory=dict)
+    skipped: tuple[Level, ...] = ()
+    """The levels that are left out."""
 
     @property
     def folder(self) -> Path:
@@ -96,8 +114,8 @@ class Assignment:
 
     @property
     def max_score(self) -> float:
-        """Automatic points only."""
-        return round(sum(level.points for level in self.levels), 6)
+        """Automatic points only, without bonuses."""
+        return round(sum(level.points for level in self.levels if not level.bonus), 6)
 
     @property
     def total_points(self) -> float:
@@ -124,9 +142,24 @@ class Assignment:
     def interface(self) -> tuple[set[str], set[str]]:
         return interface_of(self.handout_cells[self.languages[0]])
 
+    @cached_property
+    def values(self) -> set[str]:
+        """The graded names that are variables."""
+        stubs = [cell for cell in self.handout_cells[self.languages[0]] if cell.id.startswith("answer-")]
+        lines = {line for cell in stubs for line in cell.source.split("\n")}
+        return {name for name in self.names if value_stub(name) in lines}
+
     def handout_files(self) -> dict[str, Path]:
         """Everything that students are given, by its path within the handout."""
         return files_under(self.handout)
+
+
+def value_stub(name: str) -> str:
+    return f"{name} = ..."
+
+
+def with_constants(text: str, constants: dict[str, int | float | str]) -> str:
+    return re.sub(r"\{\{(\w+)\}\}", lambda found: str(constants.get(found[1], found[0])), text)
 
 
 def interface_of(cells: list[HandoutCell]) -> tuple[set[str], set[str]]:

@@ -33,6 +33,19 @@ def parse_source(path: Path) -> ast.Module:
         raise AuthoringError.at(path, error.lineno, f"syntax error: {error.msg}.") from None
 
 
+def parse_snippet(code: str, mode: str, path: Path, line: int) -> None:
+    """Python that stands in a TOML string."""
+    try:
+        ast.parse(code.strip(), mode=mode)
+    except SyntaxError as error:
+        raise AuthoringError.at(path, line, f"syntax error in `{code.strip()}`: {error.msg}.") from None
+
+
+def squeeze(text: str) -> str:
+    """The form in which a phrase is looked up, whatever its line breaks."""
+    return " ".join(text.split())
+
+
 def line_of(path: Path, text: str) -> int:
     source = read_source(path)
     return source.count("\n", 0, max(source.find(text), 0)) + 1
@@ -56,7 +69,8 @@ def _explained(path: Path, kind: type, error: str) -> AuthoringError:
     hint = ""
     for key, _ in steps:
         table = next(field.type for field in table.fields if field.name == key)
-        hint = (getattr(table, "extra_json_schema", None) or {}).get("description", "")
+        described = table.types[0] if isinstance(table, msgspec.inspect.UnionType) else table
+        hint = (getattr(described, "extra_json_schema", None) or {}).get("description", "")
         table = getattr(table, "item_type", table)
     if unknown := re.search(r"unknown field `(.*)`", problem):
         steps.append((unknown[1], ""))
@@ -67,12 +81,12 @@ def _explained(path: Path, kind: type, error: str) -> AuthoringError:
         for theirs, ours in _TOML_WORDS.items():
             problem = problem.replace(theirs, ours)
         problem = f"'{steps[-1][0]}' must be {hint}." if hint else f"'{steps[-1][0]}' is wrong. {problem}."
-    return AuthoringError.at(path, _line_at(read_source(path), steps), problem)
+    return AuthoringError.at(path, line_at(path, *steps), problem)
 
 
-def _line_at(source: str, steps: list[tuple[str, str]]) -> int:
+def line_at(path: Path, *steps: tuple[str, str | int]) -> int:
     """Follow keys, each with its position in a list of tables, as far as they can be found."""
-    start = 0
+    source, start = read_source(path), 0
     for key, position in steps:
         pattern = re.compile(rf"^[ \t]*\[*{re.escape(key)}\b", re.MULTILINE)
         if found := [match.start() for match in pattern.finditer(source, start)]:

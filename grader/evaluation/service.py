@@ -11,8 +11,10 @@ from typing import Self
 from grader.api import Judges
 from grader.classroom.attempts import add_attempt, store_files
 from grader.classroom.folder import ClassFolder
+from grader.classroom.history import History, history_of
 from grader.classroom.models import AssignmentState, Attempt, Person
 from grader.classroom.stored_results import load_result
+from grader.classroom.tries import as_counted, within_tries
 from grader.course.model import Assignment
 from grader.errors import GraderError
 from grader.evaluation.admission import Admission, Refused, is_released, members_for, require_open
@@ -117,15 +119,27 @@ class Evaluator:
         With `complete` it waits for the result to be stored instead.
         """
         _require_level(assignment, level)
+        limited = {each.id for each in assignment.levels if each.tries}
         if wait:
             with self._admission.waiting(person.pk, is_urgent=not complete) as may_wait:
                 if may_wait:
                     self._wait(Question(attempt, level, person.pk), wait, complete)
+                    if limited and level in (None, *limited):
+                        for key in _ungraded_up_to(attempt, history_of(assignment.name, person)):
+                            self._grading.wait_until_stored(key, wait)
         question = self._questions.get((attempt.pk, level)) or Question(attempt, level, person.pk)
         stored = load_result(attempt)
         result = stored or (question.result if question.answered.is_set() else None)
         if not result:
             return Evaluation(attempt, None, slow=question.slow)
+        if limited.intersection(each.id for each in result.levels):
+            history = history_of(assignment.name, person)
+            if stored and not _ungraded_up_to(attempt, history):
+                result = as_counted(result, attempt, within_tries(history, assignment))
+            elif level in (None, *limited):  # It is not yet known whether this answer is within the limit.
+                return Evaluation(attempt, None, slow=question.slow)
+            else:
+                result = replace(result, levels=[each for each in result.levels if each.id not in limited])
         if is_released(assignment):
             return Evaluation(attempt, replace(result, details=""), bool(stored))
         shown, examples = with_examples(result, question.practice, assignment)
@@ -204,6 +218,12 @@ class Evaluator:
                         log.error("Attempts at %s cannot be graded for now: %s", state.name, error)
                     told[state.name] = str(error)
             self._stopped.wait(SECONDS_BETWEEN_LOOKS)
+
+
+def _ungraded_up_to(attempt: Attempt, history: History) -> list[int]:
+    keys = [each.pk for each in history.attempts]
+    earlier = keys[: keys.index(attempt.pk) + 1] if attempt.pk in keys else []
+    return [key for key in earlier if key not in history.summaries and key not in history.excluded]
 
 
 def _require_level(assignment: Assignment, level: str | None) -> None:

@@ -1,11 +1,15 @@
 """The judge is pytest. It collects an assignment's checks once, and runs them for each submission."""
 
+import hashlib
+import pickle
 import signal
 import sys
 import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from inspect import iscoroutinefunction
 from pathlib import Path
 from typing import Any
@@ -14,17 +18,20 @@ import numpy as np
 import pytest
 from _pytest.runner import runtestprotocol
 
+from grader.checkkit.language import handout
 from grader.checkkit.outputs import Capture
 from grader.checkkit.student import Connection, Student
 from grader.course.model import Assignment, Check, Level
-from grader.errors import AuthoringError, GraderError
+from grader.course.sources import line_of
+from grader.errors import AuthoringError, GraderError, SetupFailed
 from grader.judge import seeds
+from grader.judge.comparing import Comparer, draws_at_random
 from grader.judge.job import Job, Verdict
 from grader.judge.session import Session
 from grader.judge.stand_in import Use
 from grader.judge.tries import Tries
 from grader.judge.wording import Failure, Wording
-from grader.results import CheckResult
+from grader.results import CheckResult, LevelResult
 from grader.sandbox.client import Stopped
 
 _OWN_CPU_SECONDS = 60
@@ -41,6 +48,8 @@ class Judge:
     ) -> None:
         self._assignment, self._new_session, self._serve = assignment, new_session, serve
         self._items: dict[str, list[pytest.Item]] = {}
+        self._levels, self._comparer = {level.id: level for level in assignment.levels}, Comparer(assignment)
+        handout()["constants"] = assignment.constants
         self._raised: BaseException | None = None
         self._connection: Connection | None = None
         self.error: BaseException | None = None
@@ -62,6 +71,11 @@ class Judge:
     def seed(self) -> int:
         return seeds.for_class(self._job.seed)
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_collection(self) -> bool | None:
+        """Given no file, pytest would search the folder."""
+        return all(check.compares for check in self._assignment.checks) or None
+
     def pytest_exception_interact(self, node: pytest.Collector, call: pytest.CallInfo[Any]) -> None:
         assert call.excinfo
         error = call.excinfo.value.__cause__ or call.excinfo.value
@@ -80,11 +94,13 @@ class Judge:
             self._items.setdefault(getattr(item, "originalname", item.name), []).append(item)
         self._plain = {item for item in session.items if _is_plain(item)}
         for check in self._assignment.checks:
-            if check.id not in self._items and not self.error:
+            if check.id not in self._items and not check.compares and not self.error:
                 self.error = AuthoringError.at(check.path, check.line, f"pytest did not collect {check.id}.")
         if not self.error:
             try:
                 self._serve(self._grade)
+            except SetupFailed as error:
+                self.error = self._locate_setup(*error.args)
             except Exception as error:
                 self.error = error
         return True
@@ -92,6 +108,7 @@ class Judge:
     def _grade(self, job: Job) -> Verdict:
         self._job, self._session = job, self._new_session(job)
         self._wording = Wording(self._assignment, job.file, self._session.loading)
+        self._replies: dict[str, Any] = {}
         start = time.process_time()
         try:
             levels = Tries(self._assignment, job, self._session, self._run, self._is_safe).make(self._wording)
@@ -99,21 +116,43 @@ class Judge:
             return Verdict(error=traceback.format_exc())
         finally:
             self._session.close()
+        for level in levels:
+            level.try_id = self._try_id(level)
         cpu_seconds = time.process_time() - start + self._session.cpu_seconds
         return Verdict(levels, self._wording.notes(), cpu_seconds=cpu_seconds, gave_up=self._session.gave_up)
 
     def _is_safe(self, check: Check) -> bool:
         if not self._job.practice or check.public:
             return True
+        level = self._levels[check.level]
+        if level.tries or self._has_fixed_answer(level):
+            return False
+        if check.compares:
+            return any(map(draws_at_random, level.inputs))
         return not {"rng", "seed"}.isdisjoint(getattr(self._items[check.id][0], "fixturenames", ()))
+
+    def _has_fixed_answer(self, level: Level) -> bool:
+        return not self._assignment.values.isdisjoint(level.names)
+
+    def _try_id(self, level: LevelResult) -> str:
+        """Code that replied nothing, or nothing that could be right, has used no try."""
+        is_void = level.status == "not_attempted" or all(c.mistake == "not_a_choice" for c in level.checks)
+        if not self._levels[level.id].tries or is_void or not (level.score or level.id in self._replies):
+            return ""
+        digest = self._replies.get(level.id, hashlib.sha256())
+        digest.update(repr([(check.outcome, check.mistake) for check in level.checks]).encode())
+        return str(digest.hexdigest()[:16])
 
     def _run(self, level: Level, check: Check, use: Use | None) -> tuple[Failure | None, CheckResult]:
         self._level, self._use = level, use
         passed = CheckResult(check.id, check.title, check.public, check.points, "passed")
-        for item in self._items[check.id]:
+        for item in [None] if check.compares else self._items[check.id]:
             self._raised = self._connection = None
             with _own_time_limit():
-                self._run_test(item)
+                if item:
+                    self._run_test(item)
+                else:
+                    self._compare(check)
             try:
                 self._session.end_test()
             except Stopped as stop:
@@ -121,12 +160,22 @@ class Judge:
             if isinstance(self._raised, pytest.fail.Exception):
                 self._raised = AssertionError(self._raised.msg)
             if isinstance(self._raised, Failure):
-                return self._raised, self._wording.failed(passed, self._raised, self._connection)
+                failed = self._wording.failed(passed, self._raised, self._connection)
+                is_secret = not check.public and self._has_fixed_answer(level)
+                return self._raised, replace(failed, expected="") if is_secret else failed
             if isinstance(self._raised, GraderError):  # the engine's own, and no fault of the check
                 raise self._raised
             if self._raised:
                 raise self._locate(self._raised, check.path, check.line) from self._raised
         return None, passed
+
+    def _compare(self, check: Check) -> None:
+        try:
+            self._comparer.compare(
+                self._level, self._student(check.id), self._rng(check.id), self._job.practice
+            )
+        except BaseException as error:
+            self._raised = error
 
     def _run_test(self, item: Any) -> None:
         # Which check comes next is not known in advance, so what it does not share goes only now.
@@ -146,10 +195,24 @@ class Judge:
 
     def _student(self, test: str) -> Student:
         self._connection = self._session.connect(self._level, test, self._use)
+        if self._level.tries:
+            self._connection.send = partial(self._send_and_note, self._connection.send)
         return Student(self._connection)
+
+    def _send_and_note(self, send: Callable[[str, bytes], Any], name: str, request: bytes) -> Any:
+        """Tries are told apart by the replies, since the same source can be made to give other answers."""
+        reply = send(name, request)
+        self._replies.setdefault(self._level.id, hashlib.sha256()).update(pickle.dumps(reply))
+        return reply
 
     def _rng(self, test: str) -> np.random.Generator:
         return np.random.default_rng(seeds.for_inputs(self._job.seed, test))
+
+    def _locate_setup(self, statement: str, problem: str) -> AuthoringError:
+        """With no statement of the setup cell, it was `warm_up`."""
+        path = self._assignment.folder / ("reference.py" if statement else "assignment.toml")
+        what = "the setup cell" if statement else "warm_up"
+        return AuthoringError.at(path, line_of(path, statement or what), f"{what} failed: {problem}")
 
     def _locate(self, error: BaseException, path: Path, line: int | None = None) -> AuthoringError:
         """The last place in the course's own files that an error passed through."""

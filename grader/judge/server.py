@@ -81,7 +81,8 @@ def _run_pytest(assignment: Assignment, judge: Judge) -> int:
         "--assert=plain",
     ]
     options += [f"-pno:{plugin}" for plugin in _UNUSED_PLUGINS]
-    return pytest.main([*options, *sorted({str(check.path) for check in assignment.checks})], plugins=[judge])
+    files = sorted({str(check.path) for check in assignment.checks if not check.compares})
+    return pytest.main([*options, *files], plugins=[judge])
 
 
 def _read_jobs(jobs: SimpleQueue[Job | RunJob], launchers: list[Launcher]) -> None:

@@ -43,7 +43,7 @@ class Tries:
         is_safe: Callable[[Check], bool],
     ) -> None:
         self._levels, self._job, self._session = assignment.levels, job, session
-        self._run, self._is_safe = run, is_safe
+        self._run, self._is_safe, self._values = run, is_safe, assignment.values
         self._best: dict[str, Try] = {}
 
     def make(self, wording: Wording) -> list[LevelResult]:
@@ -107,7 +107,7 @@ class Tries:
             for earlier in self._levels_used_by(level)
             if any(a.failure and outcome in ("", a.result.outcome) for a in self._tries(earlier))
             for name in earlier.names
-            if name in uses and name not in level.names
+            if name in uses and name not in level.names and name not in self._values
         ]
         return tuple(dict.fromkeys(names))
 
@@ -136,7 +136,8 @@ class Tries:
         return [check for check in level.checks if (not only or check.id in only) and self._is_safe(check)]
 
     def _checkpoints(self, level: Level) -> list[int]:
-        return self._session.loading.report.checkpoints.get(level.id, [])
+        """None where tries are limited: each would be one more guess."""
+        return [] if level.tries else self._session.loading.report.checkpoints.get(level.id, [])
 
     def _checks_tried(self, level: Level) -> list[Check]:
         return [check for check in level.checks if check.id in self._best]

@@ -35,6 +35,11 @@ class Answer:
         if rank >= self.rank:
             self.rank, self.value, self.methods, self.position = rank, value, methods, position
 
+    def consider_value(self, value: Any, position: int) -> None:
+        """A variable is graded as it stands. From its first answer on, a check may be tried again."""
+        if self.rank != Rank.OWN and value is not None and value is not ...:
+            self.rank, self.position = Rank.OWN, position
+
 
 def is_own_module(module: Any, scratch: Path) -> bool:
     return str(getattr(module, "__dict__", {}).get("__file__")).startswith(str(scratch))

@@ -24,6 +24,8 @@ class Setup:
     names: tuple[str, ...]
     levels: dict[str, tuple[str, ...]]
     """The names that each level grades."""
+    values: frozenset[str]
+    """The names that are variables."""
     prelude: str
     stubs: tuple[str, ...]
     lesson_cells: tuple[str, ...]
@@ -48,6 +50,7 @@ class Setup:
         return cls(
             names=tuple(assignment.names),
             levels={level.id: level.names for level in assignment.levels},
+            values=frozenset(assignment.values),
             prelude=next(cell.source for cell in cells if cell.id == "setup"),
             stubs=tuple(cell.source for cell in cells if cell.id.startswith("answer-")),
             lesson_cells=tuple(cell.source for cell in cells if not cell.id.startswith("answer-")),

@@ -110,7 +110,10 @@ class Program:
             self._effects[position] = {ANY_NAME}
             self._stay_in_folder()
         for name, answer in self.answers.items():
-            answer.consider(self.namespace.get(name), position, stub, self._scratch)
+            if name in self._setup.values:
+                answer.consider_value(self.namespace.get(name), position)
+            else:
+                answer.consider(self.namespace.get(name), position, stub, self._scratch)
         if needed:
             self._tools |= self._tools_among(statement.names.reads)
 
@@ -160,6 +163,8 @@ class Program:
         }
 
     def _is_stub(self, statement: Statement) -> bool:
+        if statement.text.endswith("=...") and statement.text.removesuffix("=...") in self._setup.values:
+            return True
         parts = self._stub_parts.get(getattr(statement.node, "name", ""))
         return bool(parts and parts <= unwritten_parts(statement.node))
 

@@ -15,6 +15,7 @@ from typing import Any
 
 from grader import checkkit
 from grader.checkkit import language
+from grader.texts import catalogue
 
 # After this many prompts, a loop that waits for the right reply ends as it would on closed input.
 _ANSWERED_PROMPTS = 10_000
@@ -73,7 +74,10 @@ def install(self_check: bytes) -> None:
         return ""
 
     vars(builtins).update(print=_print_unless_unseen, input=answer, breakpoint=_nothing)
-    language.handout().update(json.loads(self_check))
+    language.handout().update(handout := json.loads(self_check))
+    handout["messages"] |= (
+        catalogue("checks") | catalogue("self_check") | handout["messages"]
+    )  # it may be older
     kit = ModuleType("checkkit")
     vars(kit).update({name: getattr(checkkit, name) for name in checkkit.__all__} | _SILENT_KIT)
     vars(kit)["submit"] = lambda *_, **__: None

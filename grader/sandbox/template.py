@@ -47,8 +47,8 @@ def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> Non
     try:
         worker, confine = prepare(setup)
     except Exception as error:
-        problem = f"The assignment's setup cell or its `warm_up` failed: {type(error).__name__}: {error}"
-        failure = error if isinstance(error, NoSandbox) else GraderError(problem)
+        problem = f"The sandbox could not be prepared: {type(error).__name__}: {error}"
+        failure = error if isinstance(error, GraderError) else GraderError(problem)
         while judges := socket.recv_fds(control, 1, 1)[1]:
             with suppress(OSError):
                 framing.send(judges[0], pickle.dumps(failure))

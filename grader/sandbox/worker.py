@@ -5,6 +5,7 @@ import os
 import pickle
 import tempfile
 import threading
+import traceback
 import warnings
 from contextlib import chdir
 from functools import partial
@@ -13,8 +14,9 @@ from typing import Any
 
 from grader.checkkit.forbidden import forbid
 from grader.checkkit.runner import Runner
+from grader.errors import SetupFailed
 from grader.runtime import libraries, randomness, shims
-from grader.runtime.inputs import CheckStart, Code, Setup
+from grader.runtime.inputs import SETUP_FILE, CheckStart, Code, Setup
 from grader.runtime.program import Program
 from grader.runtime.stand_ins import ReferenceEnd, StudentEnd
 from grader.runtime.tolerant_shell import TolerantShell
@@ -32,8 +34,14 @@ class Worker(CellWorker):
         randomness.replace_system_entropy()
         with tempfile.TemporaryDirectory() as folder, chdir(folder), shims.importing_from(folder):
             shims.lay_out(Path(folder), setup.data)
-            self.program = Program(setup, shell, self.is_students)
-            exec(setup.warm_up, dict(self.program.namespace))
+            try:
+                self.program = Program(setup, shell, self.is_students)
+                exec(setup.warm_up, dict(self.program.namespace))
+            except Exception as error:
+                frames = traceback.extract_tb(error.__traceback__)
+                line = next((frame.lineno for frame in frames if frame.filename == SETUP_FILE), None)
+                statement = setup.prelude.split("\n")[line - 1].partition("#")[0].strip() if line else ""
+                raise SetupFailed(statement, f"{type(error).__name__}: {error}"[:300]) from None
         self.runner = Runner(self.program.namespace)
         self._forbidden_files = libraries.prepare(setup.forbidden)
         self._line_lock: Any = threading.RLock()
@@ -115,4 +123,7 @@ class Worker(CellWorker):
 
 
 if __name__ == "__main__":  # --no-sandbox: a fresh, unconfined interpreter, which needs no fork
-    Worker(pickle.loads(framing.receive(0))).serve(Path.cwd(), confine=lambda scratch: None)
+    try:
+        Worker(pickle.loads(framing.receive(0))).serve(Path.cwd(), confine=lambda scratch: None)
+    except SetupFailed as failure:
+        raise SystemExit("The setup failed at `{}`: {}".format(*failure.args)) from None

@@ -28,16 +28,16 @@ def test_a_course_is_found_from_its_subfolders(small_course, tmp_path, monkeypat
     ("old", "new", "says"),
     [
         ("points =", "point =", ":13: unknown key 'point'. Use: id, title, points."),
-        ("cpu_seconds", "seconds", ":1: unknown key 'seconds'. Use: title, languages, level, order,"),
+        ("cpu_seconds", "seconds", ":1: unknown key 'seconds'. Use: title, level, languages, order,"),
         ("cpu_seconds = 1", "cpu_seconds = 0", ":1: 'cpu_seconds' must be a number of seconds above 0"),
         ('["en"]', '["fr"]', ":2: 'languages' must be a list chosen from"),
         ('names = ["mean"]', 'names = "mean"', ":8: 'names' must be a list of names"),
-        ('names = ["mean"]', "", ":5: this level needs 'names'"),
-        ('title.en = "Outliers"', 'title = "Outliers"', ":12: 'title' must be given by language"),
+        ('title.en = "The mean"', "", ":5: this level needs 'title'"),
+        ('title.en = "Outliers"', "title = 5", ":12: 'title' must be in quotes, or given by language"),
         ('"outliers"', '"out liers"', ":11: 'id' must be up to 48"),
         ('"outliers"', '"mean"', "this id is used twice"),
         ("points = 10", "points = true", ":13: 'points' is wrong"),
-        ("[[question]]", "[[level]]", ":13: unknown key 'points'. Use: id, title, names,"),
+        ("[[question]]", "[[level]]\nweight = 1", ":11: unknown key 'weight'. Use: id, title, names,"),
     ],
 )
 def test_a_mistake_in_assignment_toml_has_its_line(small_course, old, new, says):

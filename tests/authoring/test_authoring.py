@@ -49,6 +49,63 @@ MISTAKES = {
     "no translation": ("assignment.toml", '["en"]', '["en", "zh"]', "mistakes.median has no zh translation"),
     "unknown place": ("lesson.en.md", "check: mean", "check: sum", "lesson.en.md:29: unknown level 'sum'"),
     "no place": ("lesson.en.md", "<!-- answer: mean -->", "", "lacks `<!-- answer: mean -->`"),
+    "unmarked in a class": (
+        "test_mean.py",
+        "\n\n",
+        "\nclass TestMore:\n    def test_it(self): ...\n",
+        "test_mean.py:3: test_it needs @level",
+    ),
+    "misnamed check": ("test_mean.py", "def test_", "def check_", "test_mean.py:5: the name of a check must"),
+    "setup": (
+        "reference.py",
+        "as np\n",
+        "as np\n\nopen('data/x.csv')\n",
+        "reference.py:5: the setup cell failed: FileNot",
+    ),
+    "warm-up": (
+        "assignment.toml",
+        "languages",
+        "warm_up = '1 / 0'\nlanguages",
+        "assignment.toml:2: warm_up failed",
+    ),
+    "f-string": ("test_mean.py", '"median"', 'f"Not {actual}."', "test_mean.py:9: a message is no f-string"),
+    "placeholder": ("test_mean.py", '"median"', '"Not {n}."', "test_mean.py:9: nothing fills {n}"),
+    "constant": (
+        "test_mean.py",
+        "101",
+        'constant("n")',
+        "test_mean.py:7: [constants] in assignment.toml has no",
+    ),
+    "input": (
+        "assignment.toml",
+        "names =",
+        "inputs = ['mean(']\nnames =",
+        "assignment.toml:8: syntax error in",
+    ),
+    "bad input": (
+        "assignment.toml",
+        "names =",
+        "inputs = ['men(1)']\nnames =",
+        "assignment.toml:8: NameError",
+    ),
+    "choice": (
+        "assignment.toml",
+        "names =",
+        "choices = ['a']\nnames =",
+        "assignment.toml:6: a level with `choices`",
+    ),
+    "tries": (
+        "assignment.toml",
+        "names =",
+        "tries = 0\nnames =",
+        "assignment.toml:8: 'tries' must be a whole",
+    ),
+    "marker in the lesson": (
+        "lesson.en.md",
+        "### Task",
+        "# BEGIN SOLUTION",
+        "lesson.en.md:12: `# BEGIN SOLUTION` belongs",
+    ),
     "stale": ("lesson.en.md", "Write `mean", "Implement `mean", "stats.ipynb is out of date"),
 }
 
@@ -64,7 +121,10 @@ def validate(course, *options):
 def test_an_authors_mistake_is_reported(small_course, mistake):
     file, old, new, report = MISTAKES[mistake]
     edit(small_course / SOLUTIONS / file, old, new)
-    assert report in validate(small_course, "--no-kernel")
+    if mistake in ("setup", "warm-up", "bad input"):
+        release(small_course)
+    told = validate(small_course, "--no-kernel")
+    assert report in told and "Traceback" not in told
 
 
 def release(course):

@@ -1,25 +1,33 @@
 import csv
-import re
 import shlex
 
-from tests.support import ROOT, run_grader
+from tests.authoring.page import RAIN, STEPS, append
+from tests.support import run_grader
 
-STEP = re.compile(r"^    ((?:grader|cd) [^\n]*)|^`([\w/.]+)`:\n\n```\w+\n(.*?)```", re.MULTILINE | re.DOTALL)
+
+def only_row(path):
+    with path.open(encoding="utf-8-sig") as table:
+        [row] = csv.DictReader(table)
+    return row
 
 
-def test_the_authors_page_leads_to_a_graded_class(tmp_path):
-    page = (ROOT / "docs/authors.md").read_text("utf-8").split("## What validation proves")[0]
+def test_the_authors_page_leads_to_graded_classes(tmp_path):
     folder = tmp_path
-    for command, file, addition in STEP.findall(page):
+    for command, file, addition in STEPS:
         if file:
-            with (folder / file).open("a", encoding="utf-8") as edited:
-                edited.write(addition)
+            append(folder / file, addition)
         elif command.startswith("cd "):
             folder /= command[3:]
         else:
-            run_grader(*shlex.split(command)[1:], cwd=folder)
-    with (folder / "grades.csv").open(encoding="utf-8-sig") as table:
-        [row] = csv.DictReader(table)
+            assert "is older than" not in run_grader(*shlex.split(command)[1:], cwd=folder).stderr
+    row = only_row(folder / "rain.csv")
+    assert (row["wet"], row["typical"], row["total"], row["max_total"]) == ("20", "10", "100", "100")
+    row = only_row(folder / "grades.csv")
     assert (row["mean"], row["variance"], row["total"], row["max_total"]) == ("90", "20", "110", "120")
-    assert run_grader("list", cwd=folder).stdout.count(" points; ") == 5
+    assert run_grader("list", cwd=folder).stdout.count(" points; ") == 6
     assert "not an empty folder" in run_grader("init", folder, status=2).stderr
+
+
+def test_the_first_assignment_is_short():
+    beside_lesson = [text for file, text in RAIN.items() if "lesson" not in file]
+    assert len(beside_lesson) == 3 and "".join(beside_lesson).count("\n") <= 100

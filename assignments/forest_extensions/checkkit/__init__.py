@@ -5,6 +5,7 @@
 
 from .expectations import (
     as_array,
+    as_choice,
     as_dict,
     as_iterable,
     as_list,
@@ -13,6 +14,7 @@ from .expectations import (
     as_object,
     as_table,
     close,
+    constant,
     expect,
     fail,
     level,
@@ -30,6 +32,7 @@ __all__ = [
     "StudentError",
     "arguments_after",
     "as_array",
+    "as_choice",
     "as_dict",
     "as_iterable",
     "as_list",
@@ -40,6 +43,7 @@ __all__ = [
     "call_each",
     "check",
     "close",
+    "constant",
     "error_from",
     "expect",
     "fail",

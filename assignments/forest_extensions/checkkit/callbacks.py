@@ -3,13 +3,14 @@
 import builtins
 import io
 import pickle
+import re
 from collections.abc import Callable
 from types import FunctionType
 from typing import Any
 
 from .runner import callback
 
-_CHECKS = ("public_checks", "solutions", "conftest")
+_CHECKS = re.compile(r"(public_checks|solutions|conftest|test_\w+)\b")
 
 
 class Callbacks:
@@ -43,7 +44,7 @@ class _Pickler(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         maker = value if isinstance(value, FunctionType | type) else type(value)
-        if "<" not in maker.__qualname__ and str(maker.__module__).partition(".")[0] not in _CHECKS:
+        if "<" not in maker.__qualname__ and not _CHECKS.match(str(maker.__module__)):
             return NotImplemented
         if type(value).__reduce__ is not object.__reduce__:  # It says itself what it arrives as.
             return NotImplemented

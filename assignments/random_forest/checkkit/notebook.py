@@ -16,11 +16,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .expectations import as_choice, expect
 from .explanations import explain
 from .forbidden import forbid
-from .kernel_state import why_out_of_step
+from .kernel_state import is_stub, why_out_of_step
 from .language import handout, in_language, is_set_up, say
-from .outputs import Capture
+from .outputs import Capture, value_of
 from .runner import Runner, describe
 from .student import Connection, MissingAttribute, Student, StudentError
 from .tables import rebuild
@@ -29,7 +30,12 @@ from .time_limit import OutOfTime, time_limit
 # Each is mixed with the theme's text colour, so that it is strong on a light page and on a dark one.
 COLOURS = {
     outcome: f"color-mix(in srgb, {tone} 62%, currentColor)"
-    for outcome, tone in {"passed": "#1fb356", "failed": "#ff3b30", "not_attempted": "#d9a000"}.items()
+    for outcome, tone in {
+        "passed": "#1fb356",
+        "failed": "#ff3b30",
+        "not_attempted": "#d9a000",
+        "answered": "#3b82f6",
+    }.items()
 }
 _SHOWN_OUTPUT = 600
 """Characters of the start, and as many of the end."""
@@ -86,19 +92,37 @@ def check(level_id: str) -> None:
     level, namespace = levels[level_id], sys._getframe(1).f_globals
     if (handout_folder := str(Path(__file__).parents[1])) not in sys.path:  # the notebook may have left it
         sys.path.append(handout_folder)
-    tests = importlib.import_module("public_checks")
+    tests = [(title, _public_check(name)) for name, title in level["public"].items()]
+    tests = tests or [(handout()["messages"]["has_answer"], partial(_has_answer, level, namespace))]
     printed, runs = _Printed(), list[_Run]()
     try:
         forbid(tuple(level["forbidden"]))
         with warnings.catch_warnings(), redirect_stdout(printed):
             warnings.simplefilter("ignore")
-            for name, title in level["public"].items():
-                runs.append(_run_in_time(title, getattr(tests, name), namespace, level["seconds"]))
+            for title, test in tests:
+                runs.append(_run_in_time(title, test, namespace, level["seconds"]))
                 if runs[-1].stopped:  # The other checks would only wait as long again.
                     break
     finally:
         forbid(())
     _display(level, runs, printed.shown(), why_out_of_step(level["names"], namespace))
+
+
+def _public_check(name: str) -> Any:
+    owners: list[Any] = [importlib.import_module("public_checks")]
+    for owner in owners:
+        if hasattr(owner, name):
+            return getattr(owner() if isinstance(owner, type) else owner, name)
+        owners += [member for key, member in vars(owner).items() if key.startswith("Test")]
+    raise LookupError(f"public_checks.py has no {name}. Fetch the whole handout again.")
+
+
+def _has_answer(level: dict[str, Any], namespace: dict[str, Any], student: Student) -> None:
+    """All that can be said of a level whose checks are hidden."""
+    for name in level["names"]:
+        expect(not is_stub(namespace.get(name)), "unanswered", name=name)
+        if level.get("choices"):
+            as_choice(value_of(getattr(student, name)), level["choices"], name)
 
 
 def _run_in_time(
@@ -157,11 +181,13 @@ def _display(level: dict[str, Any], runs: list[_Run], printed: str, out_of_step:
     overall = "failed" if out_of_step or len(outcomes) != 1 else outcomes.pop()
     passed = 0 if out_of_step else sum(run.outcome == "passed" for run in runs)
     title, total = in_language(level["title"]), len(level["public"])
-    heading = say(f"level_{overall}", level=title, passed=passed, total=total)
-    lines = [(heading, f"font-weight:600;color:{COLOURS[overall]}")]
+    shown = overall if total else {"passed": "answered", "failed": "invalid"}.get(overall, overall)
+    heading = say(f"level_{shown}", level=title, passed=passed, total=total)
+    tone = {"invalid": "failed"}.get(shown, shown)
+    lines = [(heading, f"font-weight:600;color:{COLOURS[tone]}")]
     if overall == "not_attempted":
         lines.append((runs[0].facts[0], ""))
-    elif not out_of_step:  # Otherwise what the checks found is about other code.
+    elif not out_of_step and shown != "answered":  # Otherwise what the checks found is about other code.
         for run in runs:
             sign = "✓" if run.outcome == "passed" else "✗"
             lines.append((f"{sign} {in_language(run.title)}", f"color:{COLOURS[run.outcome]}"))
@@ -171,7 +197,7 @@ def _display(level: dict[str, Any], runs: list[_Run], printed: str, out_of_step:
     if level["hidden"]:
         lines.append((say("hidden_remain", count=level["hidden"]), "opacity:.7"))
     lines.append((out_of_step or _next_step(level, overall), "font-weight:600"))
-    show_box(lines, overall)
+    show_box(lines, tone)
 
 
 def show_box(lines: list[tuple[str, str]], overall: str) -> None:

@@ -4,12 +4,15 @@ A result may be anything at all. The `as_` functions return what a check can saf
 or fail the check with a message. Their `what` is a name from the student's code, such as "y_sample".
 """
 
+import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
+from .language import handout
 from .showing import show
 from .student import Connection, Handle
 
@@ -18,7 +21,7 @@ _NOT_GIVEN: Any = object()
 
 
 class Mistake(AssertionError):
-    """A check failed. `key` names an entry of messages.toml, and `values` fill its {placeholders}."""
+    """A check failed. `key` is a message or names one, and `values` fill its {placeholders}."""
 
     def __init__(self, key: str, values: dict[str, Any], expected: str, actual: str) -> None:
         super().__init__(key)
@@ -27,7 +30,7 @@ class Mistake(AssertionError):
             self.origin = connection.last_name, connection.last_call
 
 
-def level(level_id: str, *, points: float) -> Callable[[Test], Test]:
+def level(level_id: str, *, points: float = 1) -> Callable[[Test], Test]:
     """Make a test function a check of a level. Its docstring is the title that students see."""
 
     def mark(test: Test) -> Test:
@@ -35,6 +38,11 @@ def level(level_id: str, *, points: float) -> Callable[[Test], Test]:
         return test
 
     return mark
+
+
+def constant(name: str) -> Any:
+    """An entry of [constants] in assignment.toml."""
+    return handout()["constants"][name]
 
 
 def fail(key: str, /, *, expected: Any = _NOT_GIVEN, actual: Any = _NOT_GIVEN, **values: Any) -> NoReturn:
@@ -116,6 +124,18 @@ def as_table(value: Any, columns: Iterable[Any] = (), what: str = "") -> Any:
     missing = [name for name in columns if list(value.columns).count(name) != 1]
     expect(not missing, "missing_columns", what=what, columns=missing, actual=list(value.columns))
     return value
+
+
+def as_choice(value: Any, choices: Iterable[str], what: str = "") -> set[str]:
+    """Those of `choices` that a string or a list names, in any case: "b", "AC", "a, c" or ["a", "c"]."""
+    labels, chosen = {choice.casefold(): choice for choice in choices}, set[str]()
+    for item in value if isinstance(value, list | tuple | set) else [value]:
+        given = unicodedata.normalize("NFKC", str(item)[:200]).strip().casefold()
+        for word in [given] if given in labels else re.findall(r"\w+", given):
+            chosen.update([word] if word in labels else word)
+    is_choice = isinstance(value, str | int | list | tuple | set) and chosen and chosen <= labels.keys()
+    expect(is_choice, "not_a_choice", what=what, choices=", ".join(map(repr, labels.values())))
+    return {labels[label] for label in chosen}
 
 
 def as_object(value: Any, what: str = "") -> Handle:

@@ -18,7 +18,7 @@ class Explanation(NamedTuple):
 
     @property
     def not_attempted(self) -> bool:
-        return self.key in ("not_attempted", "undefined")
+        return self.key in ("not_attempted", "undefined", "unanswered")
 
 
 def failing_call(failure: BaseException, connection: Connection) -> tuple[str, Call | None]:

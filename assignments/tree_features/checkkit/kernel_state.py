@@ -15,7 +15,7 @@ from .language import handout, say
 def written(*names: str) -> bool:
     """Whether these answers, and those that they use, are no longer stubs. If one is, say so."""
     namespace = sys._getframe(1).f_globals
-    waiting = [name for name in _with_those_used(names, namespace) if _is_stub(namespace.get(name))]
+    waiting = [name for name in _with_those_used(names, namespace) if is_stub(namespace.get(name))]
     if waiting:
         print(say("write_first", names=", ".join(waiting)))
     return not waiting
@@ -52,17 +52,21 @@ def _names_in(code: CodeType) -> Iterator[str]:
             yield from _names_in(inner)
 
 
-def _is_stub(value: Any) -> bool:
-    return value is None or any(
-        "NotImplementedError" in function.__code__.co_names
-        and not any(step.opname.startswith("RETURN") for step in dis.get_instructions(function))
-        for function in _functions(value)
+def is_stub(value: Any) -> bool:
+    return (
+        value is None
+        or value is ...
+        or any(
+            "NotImplementedError" in function.__code__.co_names
+            and not any(step.opname.startswith("RETURN") for step in dis.get_instructions(function))
+            for function in _functions(value)
+        )
     )
 
 
 def _syntax_error_in_cell_of(name: str, namespace: dict[str, Any]) -> SyntaxError | None:
     """IPython keeps every cell that was run, also one that did not compile."""
-    definition = re.compile(rf"^\s*(?:def|class)\s+{re.escape(name)}\b", re.MULTILINE)
+    definition = re.compile(rf"^\s*(?:def|class)\s+{name}\b|^{name}\s*=", re.MULTILINE)
     source = next(filter(definition.search, reversed(namespace.get("_ih", []))), "")
     try:
         compile(source, "<cell>", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT, dont_inherit=True)

@@ -26,7 +26,9 @@ class Capture:
 def value_of(variable: Handle) -> Any:
     """What `student.name` holds, as data."""
     variable._connection.last_name, variable._connection.last_call = variable._name, None
-    return variable._connection.ask(variable, "data", variable)
+    value = variable._connection.ask(variable, "data", variable)
+    expect(not (isinstance(value, Handle) and value._name == "ellipsis"), "unanswered", name=variable._name)
+    return value
 
 
 def printed_by(function: Handle, /, *arguments: Any, input: str = "", **keywords: Any) -> str:

@@ -13,7 +13,8 @@ from grader.classroom.models import Attempt, Person
 from grader.classroom.scoring import grade_of
 from grader.classroom.settings import policy_of
 from grader.classroom.stored_results import Summary
-from grader.course.model import Assignment
+from grader.classroom.tries import tries_at
+from grader.course.model import Assignment, Level
 from grader.evaluation.admission import is_released
 
 WRITTEN, UPLOAD = "(written)", "(upload)"
@@ -114,6 +115,9 @@ class Standing:
     @property
     def counting(self) -> Entry | None:
         return next((each for each in self.entries if each.state in ("counts", "pinned")), None)
+
+    def tries_left(self, level: Level) -> int:
+        return level.tries - len(tries_at(level, self.grade.history))
 
     def part(self, id: str) -> Part | None:
         return next((part for part in self.grade.parts if part.id == id), None)
