@@ -13,6 +13,7 @@ from pathlib import Path
 
 from grader.authoring.notebooks import code_cell, handout_notebook, load, save
 from grader.sandbox.launching import ONE_THREAD
+from grader.texts import catalogue
 from tests.benchmarks.classes import MIX
 from tests.benchmarks.measuring import ROOT, SCRIPTS, Cost, measure
 
@@ -42,11 +43,16 @@ def grader(assignment, path, out, watch_memory=False):
     arguments = ["grade", assignment.name, path, "--out", out, "--seed", SEED, "--json"]
     cost = measure(SCRIPTS / "grader", *arguments, watch_memory=watch_memory)
     submissions = json.loads(cost.stdout)["submissions"]
-    # The peers and the floor run without our time limit, so a level that met it has no score to compare.
     return cost, {
-        each["student"]: {lv["id"]: lv["score"] for lv in each["levels"] if lv["status"] != "timeout"}
+        each["student"]: {level["id"]: level["score"] for level in each["levels"] if _is_comparable(level)}
         for each in submissions
     }
+
+
+def _is_comparable(level):
+    """The peers and the floor have no time limit, and no stand-in for an earlier level's wrong answer."""
+    stood_in = tuple(words.partition("{")[0] for words in catalogue("judge")["stood_in"].values())
+    return level["status"] != "timeout" and not any(text.startswith(stood_in) for text in level["messages"])
 
 
 class Peers:
