@@ -57,6 +57,8 @@ def drawn_rows(sample, X, y):
     expect_size(X_sample, len(X))
     rows = np.clip(X_sample[:, 0] // 10, 0, len(X) - 1).astype(int)
     expect(np.array_equal(X_sample, X[rows]), "rows_changed", actual=X_sample)
+    if isinstance(y_sample, np.ndarray) and y_sample.shape == (len(y), 1):
+        y_sample = y_sample.ravel()  # The shape is the business of one check alone.
     y_sample = as_array(y_sample, y.shape, "y_sample")
     expect(y_sample.tolist() == y[rows].tolist(), "drawn_apart", expected=y[rows], actual=y_sample)
     return rows
@@ -303,9 +305,7 @@ def test_two_trees_outvote_one(student, rng):
             return
 
 
-@level("accuracy", points=10)
-def test_accuracy_from_200_rows(student, rng):
-    """The default forest, trained on 200 rows, reaches an average accuracy of 0.9 on 400 others."""
+def expect_accuracy(student, rng):
     # One result far from 0.9 decides. A near one is measured again on new data, so luck does not.
     # The right forest scores 0.983 with standard deviation 0.008: 0.9 is ten of those below.
     accuracies = []
@@ -323,6 +323,12 @@ def test_accuracy_from_200_rows(student, rng):
         widest = max(map(len, columns_of(forest, len(trees), X.shape[1])))
         expect(widest >= 3, "subsets_too_small", accuracy=accuracy, size=widest)
         fail("low_accuracy", accuracy=accuracy)
+
+
+@level("accuracy", points=5)
+def test_accuracy_from_200_rows(student, rng):
+    """The default forest, trained on 200 rows, reaches an average accuracy of 0.9 on 400 others."""
+    expect_accuracy(student, rng)
 
 
 @level("edge_cases", points=1)

@@ -3,6 +3,7 @@
 A small table fits many mistakes by chance, so only tables of dozens of samples are diagnosed.
 """
 
+from collections import Counter
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,16 @@ def outvoted(voted: list[Any], predictions: np.ndarray) -> list[int]:
     counts = (predictions == labels[:, None, None]).sum(axis=1)
     leads = dict(zip(labels.tolist(), (counts == counts.max(axis=0)).tolist(), strict=True))
     return [sample for sample, label in enumerate(voted) if label not in leads or not leads[label][sample]]
+
+
+def tally(votes: np.ndarray) -> np.ndarray | str:
+    """One sample's votes for a message: a few as they are, and many as each label's count."""
+    if len(votes) <= 12:
+        return votes
+    return ", ".join(
+        f"{label!r} (\N{MULTIPLICATION SIGN}{count})"
+        for label, count in Counter(votes.tolist()).most_common()
+    )
 
 
 def is_average(voted: list[Any], predictions: np.ndarray) -> bool:

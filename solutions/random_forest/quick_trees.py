@@ -35,11 +35,12 @@ def quick(method: Handle) -> Handle:
     return replacing(method, {f"{tree}.fit": _fit, f"{tree}.predict": _predict})
 
 
-def quick_forest(student: Any, X: np.ndarray, y: np.ndarray, n_trees: int) -> Handle:
+def quick_forest(student: Any, X: np.ndarray, y: np.ndarray, n_trees: int | None = None) -> Handle:
     """A forest whose trees show only their roots. Code that needs more of them gets real trees."""
-    forest = student.RandomForestClassifier(n_estimators=n_trees)
+    settings = {} if n_trees is None else {"n_estimators": n_trees}
+    forest = student.RandomForestClassifier(**settings)
     try:
         quick(forest.fit)(X, y)
     except StudentError:
-        return fitted_forest(student, X, y, n_estimators=n_trees)
+        return fitted_forest(student, X, y, **settings)
     return forest

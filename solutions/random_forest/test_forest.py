@@ -20,7 +20,7 @@ from public_checks import (
     two_groups,
     with_few_trees,
 )
-from solutions.random_forest.diagnosis import leaves_trees_out, outvoted, vote_mistake
+from solutions.random_forest.diagnosis import leaves_trees_out, outvoted, tally, vote_mistake
 from solutions.random_forest.probe import (
     COLUMNS,
     ROWS,
@@ -145,7 +145,7 @@ def noise(rng, n_new):
     return np.tile(rng.normal(size=(15, 32)), (3, 1)), y, rng.normal(size=(n_new, 32))
 
 
-def predict_mistake(voted, forest, X):
+def predict_mistake(voted, forest, X, y):
     asked = ask_trees(forest, X)
     predictions = predictions_of(asked)
     if leaves_trees_out(voted, predictions):
@@ -154,7 +154,10 @@ def predict_mistake(voted, forest, X):
     in_order = [(tree, X[:, sorted(columns)]) for (tree, _), columns in zip(asked, stored, strict=True)]
     if not outvoted(voted, predictions_of(in_order)):
         return "sorted_in_predict"
-    return vote_mistake(voted, predictions) or "not_the_vote"
+    key = vote_mistake(voted, predictions)
+    # One of the training labels may win wrongly in many ways, even if no tree predicts it.
+    is_training_label = key == "not_a_label" and set(voted) <= set(y.tolist())
+    return key if key and not is_training_label else "not_the_vote"
 
 
 def expect_vote_of_real_trees(student, rng, n_trees, n_rows):
@@ -166,8 +169,8 @@ def expect_vote_of_real_trees(student, rng, n_trees, n_rows):
     predictions = predictions_of(asked)
     # Trees may also vote with their probabilities, as scikit-learn's do.
     if (wrong := outvoted(voted, predictions)) and not is_soft_vote(voted, asked):
-        key = predict_mistake(voted, forest, X_new)
-        fail(key, sample=wrong[0], votes=predictions[:, wrong[0]], label=voted[wrong[0]])
+        key = predict_mistake(voted, forest, X_new, y)
+        fail(key, sample=wrong[0], votes=tally(predictions[:, wrong[0]]), label=voted[wrong[0]])
     try:
         again = predict_with(forest.predict, X_new[19::-1])[::-1]
     except (StudentError, AssertionError):

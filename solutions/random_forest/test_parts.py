@@ -20,7 +20,7 @@ from checkkit import (
     repeat,
 )
 from public_checks import as_columns, as_votes, drawn_rows, expect_size, numbered_rows
-from solutions.random_forest.diagnosis import outvoted, vote_mistake
+from solutions.random_forest.diagnosis import outvoted, tally, vote_mistake
 from solutions.random_forest.probe import chi_square
 
 
@@ -41,7 +41,7 @@ def many_samples(student, n, times):
 
 def lopsided_labels(n):
     """Sorted, with one rare class, so that drawing by class shows."""
-    return (np.arange(n) >= 0.75 * n).astype(int)
+    return (np.arange(n) >= min(0.75 * n, n - 1)).astype(int)
 
 
 @level("bootstrap", points=4)
@@ -55,7 +55,7 @@ def test_rows_keep_their_labels(student, rng):
 
 @level("bootstrap", points=1)
 def test_data_stays_as_given(student):
-    """X and y are left unchanged, and labels stay integers or strings."""
+    """X and y are left unchanged, and a sample keeps their exact values, their types and their shapes."""
     X, y = numbered_rows(12)
     X_after, y_after = arguments_after(student.bootstrap_sample, X, y)
     expect(close(as_numbers(X_after, X.shape, "X"), X), "input_changed")
@@ -63,8 +63,9 @@ def test_data_stays_as_given(student):
     labels = as_array(as_list(student.bootstrap_sample(X, y), 2)[1], (None,), "y_sample")
     expect(labels.dtype.kind != "f", "labels_became_floats", actual=labels)
     names = np.array(["oak", "birch tree", "10"])[y]
-    X_sample, y_sample = as_list(student.bootstrap_sample(X, names), 2)
-    as_numbers(X_sample, (None, 2), "X_sample")
+    X_sample, y_sample = as_list(student.bootstrap_sample(X + 0.1, names), 2)
+    X_sample = as_numbers(X_sample, (None, 2), "X_sample")
+    expect(np.isin(X_sample, X + 0.1).all(), "values_changed")
     labels = as_array(y_sample, (None,), "y_sample")
     expect(set(labels.tolist()) <= set(names.tolist()), "sample_labels_converted", actual=labels)
 
@@ -101,6 +102,9 @@ def test_rows_are_equally_likely(student):
     if unevenness(samples) > 21.7:
         samples = many_samples(student, 42, times=800)
         expect(unevenness(samples) <= 55, "rows_not_uniform", actual=np.bincount(samples.ravel()))
+    # Of two rows, a sample holds the second never, once or twice. 60 miss a case with probability 7e-8.
+    cases = (set(many_samples(student, 2, times).sum(axis=1).tolist()) for times in (10, 60))
+    expect({0, 1, 2} in cases, "samples_rejected")
 
 
 @level("bootstrap", points=2)
@@ -115,7 +119,8 @@ def test_each_sample_is_fresh(student):
 SIZE_MISTAKES = {
     "natural_log": [lambda n: int(math.log(n))],
     "square_root": [math.isqrt, lambda n: round(n**0.5), lambda n: math.ceil(n**0.5)],
-    "rounded_up": [lambda n: math.ceil(math.log2(n)), lambda n: round(math.log2(n)), int.bit_length],
+    "rounded_up": [lambda n: math.ceil(math.log2(n)), lambda n: round(math.log2(n))],
+    "one_too_many": [int.bit_length],
 }
 
 
@@ -204,7 +209,7 @@ def expect_votes(student, *tables):
                 square = np.random.default_rng(0).choice(np.unique(predictions), (41, 41))
                 key = vote_mistake(votes_on(student, square), square) or key
             student.majority_vote(predictions)  # So that this is the call shown.
-            fail(key, sample=wrong[0], votes=predictions[:, wrong[0]], label=voted[wrong[0]])
+            fail(key, sample=wrong[0], votes=tally(predictions[:, wrong[0]]), label=voted[wrong[0]])
 
 
 def without_ties(labels, trees, samples, rng):

@@ -128,7 +128,7 @@ class RandomForestClassifier(RandomForestClassifier):
             self.feature_indices.append(feature_subset(X.shape[1]))
 
 
-# %% wrong indices_sorted_afterwards check=test_stored_columns_are_the_ones_used says=columns_reordered
+# %% wrong sorted_afterwards check=test_stored_columns_are_the_ones_used says=columns_reordered loses=8
 class RandomForestClassifier(RandomForestClassifier):
     def fit(self, X, y):
         self.models, self.feature_indices = [], []

@@ -269,3 +269,42 @@ def majority_vote(predictions):
 def majority_vote(predictions):
     labels = np.unique(predictions)[:100]
     return labels[np.sum(predictions[..., None] == labels, axis=0).argmax(axis=1)]
+
+
+# %% wrong drawn_until_labels_vary check=test_rows_are_equally_likely says=samples_rejected loses=2
+def bootstrap_sample(X, y):
+    while True:
+        rows = np.random.choice(len(y), len(y))
+        if (y[rows] != y[rows[0]]).any() or (y == y[0]).all():
+            return X[rows], y[rows]
+
+
+# %% wrong one_repeat_forced check=test_rows_are_equally_likely says=samples_rejected
+def bootstrap_sample(X, y):
+    rows = np.resize(np.random.choice(len(y), max(1, len(y) - 1)), len(y))
+    return X[rows], y[rows]
+
+
+# %% wrong single_precision check=test_data_stays_as_given says=values_changed loses=1
+def bootstrap_sample(X, y):
+    rows = np.random.choice(len(y), len(y))
+    return np.float32(X)[rows], y[rows]
+
+
+# %% wrong labels_as_a_column check=test_data_stays_as_given says=wrong_shape loses=1
+def bootstrap_sample(X, y):
+    rows = np.random.choice(len(y), len(y))
+    return X[rows], y[rows, None]
+
+
+# %% wrong number_of_bits check=test_subset_size says=one_too_many
+def feature_subset(n_features):
+    return np.random.permutation(n_features)[: n_features.bit_length()]
+
+
+# %% wrong counts_carried_over check=test_vote_examples says=not_most_frequent
+from statistics import mode
+
+
+def majority_vote(predictions):
+    return [mode(predictions[:, : sample + 1].ravel()) for sample in range(predictions.shape[1])]

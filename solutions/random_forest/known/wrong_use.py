@@ -36,7 +36,7 @@ class RandomForestClassifier(RandomForestClassifier):
         return majority_vote(np.array([tree.predict(X[:, columns]) for tree, columns in trees][:-1]))
 
 
-# %% wrong only_the_first_tree check=test_predict_is_the_vote_of_all_trees says=trees_left_out loses=21
+# %% wrong only_the_first_tree check=test_predict_is_the_vote_of_all_trees says=trees_left_out loses=16
 class RandomForestClassifier(RandomForestClassifier):
     def predict(self, X):
         return self.models[0].predict(X[:, self.feature_indices[0]])
@@ -144,3 +144,13 @@ class RandomForestClassifier(RandomForestClassifier):
         trees = zip(self.models, self.feature_indices, strict=True)
         places = [tree.predict_proba(X[:, columns]).argmax(axis=1) for tree, columns in trees]
         return majority_vote(self.labels[np.array(places)])
+
+
+# %% wrong stumps check=test_settings_allow_accuracy says=low_accuracy
+class RandomForestClassifier(RandomForestClassifier):
+    def fit(self, X, y):
+        self.feature_indices = [feature_subset(X.shape[1]) for _ in range(self.n_estimators)]
+        self.models = [
+            DecisionTreeClassifier(max_depth=1).fit(*bootstrap_sample(X[:, columns], y))
+            for columns in self.feature_indices
+        ]
