@@ -91,6 +91,8 @@ def expect_leaves(student, model, X, expected):
         expect(result.shape not in [(len(X),), (len(X), 1)], "one_column", **shapes)
     leaves = as_numbers(result, expected.shape)
     if not close(leaves, expected):
+        wrapped = close(leaves % 256, expected % 256) and np.abs(leaves).max() < 256
+        expect(not wrapped, "leaves_overflow", expected=expected, actual=leaves)
         key = "leaves_transposed" if close(leaves.T, expected) else "not_leaf_numbers"
         fail(key, wanted=str(expected.shape), shape=str(leaves.shape), expected=expected, actual=leaves)
 

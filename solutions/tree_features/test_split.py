@@ -4,6 +4,7 @@ import numpy as np
 
 from checkkit import arguments_after, as_list, as_numbers, close, expect, level
 from public_checks import (
+    PARTS,
     expect_each_row_once,
     expect_own_labels,
     expect_shuffled,
@@ -75,10 +76,13 @@ def test_seed_decides(student, rng):
 
 @level("split", points=1)
 def test_split_keeps_input(student, rng):
-    """X and y are left as they were."""
+    """X and y are left as they were, and the parts hold their exact values."""
     y = sorted_labels(rng)
-    split_rows(student, y, 7)
-    X = numbered_rows(y)
+    X = numbered_rows(y) + 0.1  # float32 cannot hold these.
+    for name, part in zip(PARTS, as_list(student.three_way_split(X, y, 7), 3), strict=True):
+        X_part = as_numbers(as_list(part, 2)[0], (None, 3), f"X_{name}")
+        expect(len(X_part), "empty_part", part=name)
+        expect(np.isin(X_part, X).all(), "values_changed", part=name)
     X_after, y_after, _ = arguments_after(student.three_way_split, X, y, 7)
     kept = close(as_numbers(X_after, X.shape, "X"), X) and close(as_numbers(y_after, y.shape, "y"), y)
     expect(kept, "input_changed")

@@ -44,6 +44,6 @@ def leaf_indices(model, X):
     return model.apply(X).reshape(len(X), -1)[:, :100]
 
 
-# %% wrong leaves_in_a_byte check=test_one_row_or_one_tree says=not_leaf_numbers
+# %% wrong leaves_in_a_byte check=test_one_row_or_one_tree says=leaves_overflow
 def leaf_indices(model, X):
     return model.apply(X).reshape(len(X), -1).astype(int).astype(np.int8)

@@ -109,3 +109,11 @@ right_split = three_way_split
 
 def three_way_split(X, y, seed):
     return right_split(X, y, seed % 1000)
+
+
+# %% wrong single_precision check=test_split_keeps_input says=values_changed loses=1
+right_split = three_way_split
+
+
+def three_way_split(X, y, seed):
+    return right_split(np.float32(X), y, seed)

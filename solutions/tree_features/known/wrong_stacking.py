@@ -17,7 +17,7 @@ class StackedModel(StackedModel):
         return np.column_stack([1 - p, p])
 
 
-# %% wrong log_odds check=test_stacking_example says=not_probabilities
+# %% wrong log_odds check=test_stacking_example says=not_probabilities loses=1
 class StackedModel(StackedModel):
     def predict_scores(self, X):
         p = super().predict_scores(X)
