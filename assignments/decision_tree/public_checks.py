@@ -14,6 +14,7 @@ from checkkit import (
     as_object,
     close,
     expect,
+    fail,
     level,
 )
 
@@ -64,6 +65,15 @@ def has_tree(actual, expected):
     if not (isinstance(actual, dict) and list(actual) == [feature] and isinstance(actual[feature], dict)):
         return False
     return all(has_tree(actual[feature].get(value), child) for value, child in branches.items())
+
+
+def leaf_for(tree, row):
+    """The label that a tree gives a row. None if it has no branch for it, or is not of the stated form."""
+    while isinstance(tree, dict) and len(tree) == 1:
+        [(feature, branches)] = tree.items()
+        has_form = isinstance(feature, int) and 0 <= feature < len(row) and isinstance(branches, dict)
+        tree = branches.get(row[feature]) if has_form else None
+    return tree if is_plain(tree) else None
 
 
 def fitted(student, X, y):
@@ -127,10 +137,15 @@ def test_tree_of_the_loans(student):
 def test_predictions_of_the_loans(student):
     """The loan tree predicts the worked examples, also for unseen values."""
     rows = np.array([[0, 0, 0, 2], [0, 1, 0, 0], [2, 0, 1, 0], [0, 0, 7, 0], [0, 7, 0, 0]])
-    expected = [0, 1, 1, 1, 0]
-    actual = as_array(fitted(student, X_LOANS, Y_LOANS).predict(rows), (5,)).tolist()
-    expect(actual[:3] == expected[:3], "wrong_prediction", row=rows[:3], expected=expected, actual=actual)
-    expect(actual == expected, "unseen_value", row=rows[3:], expected=expected, actual=actual)
+    model = fitted(student, X_LOANS, Y_LOANS)
+    labels = as_array(model.predict(rows), (5,)).tolist()
+    for row, expected, actual in zip(rows, [0, 1, 1, 1, 0], labels, strict=True):
+        if actual != expected:
+            tree = model.tree
+            expect(has_tree(tree, LOANS_TREE), "not_the_loans_tree", expected=LOANS_TREE, actual=tree)
+            fail(
+                "unseen_value" if 7 in row else "wrong_prediction", row=row, expected=expected, actual=actual
+            )
 
 
 @level("id3", points=1)
@@ -142,8 +157,13 @@ def test_xor_and_equal_rows(student):
         (X, [0, 1, 1, 0], "xor_not_learnt"),
         (X[[0, 0, 0, 3]], [1, 1, 1, 0], "equal_rows"),
     ]:
-        actual = as_array(fitted(student, rows, y).predict(rows), (4,)).tolist()
-        expect(actual == expected, key, expected=expected, actual=actual)
+        model = fitted(student, rows, y)
+        actual = as_array(model.predict(rows), (4,)).tolist()
+        if actual != expected:
+            tree, shown = model.tree, {"expected": expected, "actual": actual}
+            for row, label in zip(rows.tolist(), actual, strict=True):
+                expect(leaf_for(tree, row) in (label, None), "wrong_prediction", row=row, **shown)
+            fail("xor_not_split" if rows is X and is_plain(tree) else key, **shown)
 
 
 @level("confusion_matrix", points=1)

@@ -15,6 +15,8 @@ INTEGERS = np.array([7, -1, 0, 1000, -40, 3, 12, 1])
 FRACTIONS = np.array([0.5, 0.25, -1.5, 2.0, 0.75, 2.5, 0.0, 1.0])
 # Joined as text, 1 and 11 look like 11 and 1.
 ONES = np.array([1, 11, 111])
+# Changing the case, or stripping spaces, makes these one value.
+LOOKALIKES = np.array(["no", "No", " no"])
 # Rounding, a tolerance or single precision makes these one value.
 NEIGHBOURS = 1 + np.arange(3) * 1e-9
 

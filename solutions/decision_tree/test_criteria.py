@@ -20,6 +20,7 @@ from solutions.decision_tree.formulas import (
 from solutions.decision_tree.tables import (
     FRACTIONS,
     INTEGERS,
+    LOOKALIKES,
     NEIGHBOURS,
     ONES,
     WORDS,
@@ -190,6 +191,7 @@ def any_type_cases(rng):
         (WORDS[small], WORDS[labels], 1),
         (INTEGERS[small], INTEGERS[labels], 1),
         (ONES[small], ONES[labels], 1),
+        (LOOKALIKES[small], LOOKALIKES[labels], 1),
         (NEIGHBOURS[small], NEIGHBOURS[labels], 1),
         (INTEGERS[X], WORDS[y], 1),
         (WORDS[X], FRACTIONS[y], 1),

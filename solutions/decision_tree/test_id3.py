@@ -58,14 +58,25 @@ def expect_grown(student, X, y, at_zero_gain=False):
     return model, root
 
 
+def predicts_alone(model, row, label):
+    """Whether the mistake shows on this row alone, which is the plainest call to show."""
+    with suppress(StudentError, AssertionError):
+        return as_array(model.predict(row[None]), (1,)).tolist() == [label]
+    return False
+
+
 def expect_predictions(model, root, rows):
     labels = as_array(model.predict(rows), (len(rows),)).tolist()
     found = [(row, root.reached_by(row), label) for row, label in zip(rows.tolist(), labels, strict=True)]
-    for row, node, label in found:
+    for position, (row, node, label) in enumerate(found):
         right = majorities(node.labels) if node.children else [node.label]
         if label in right:
             continue
-        shown = {"row": row, "expected": right[0], "actual": label}
+        shown = {"row": row}
+        if predicts_alone(model, rows[position], label):
+            shown |= {"expected": [right[0]], "actual": [label]}
+        else:
+            model.predict(rows)  # So that this is the call shown.
         if isinstance(label, str):
             expect(label not in map(str, right), "became_strings", node="predict(X)", **shown)
             expect(label in root.labels or not str(right[0]).startswith(label), "labels_cut_short", **shown)
@@ -98,6 +109,24 @@ def grown_somehow(student, X, y):
     root = read_tree(tree_of(model), X, y)
     expect(root.children, "stopped_early", node=root.place, actual=root.label)
     return model, root
+
+
+def predicts_rightly(student, X, y, rows):
+    with suppress(StudentError, AssertionError):
+        expect_predictions(*grown_somehow(student, X, y), rows)
+        return True
+    return False
+
+
+def expect_unseen_values(student, X, y, rows):
+    """Rows that reach a leaf count too, unless following the tree has cost its points in its own check."""
+    model, root = grown_somehow(student, X, y)
+    try:
+        expect_predictions(model, root, rows)
+    except AssertionError:
+        if predicts_rightly(student, *TELLING, TELLING[0]):
+            raise
+        expect_predictions(model, root, rows[[bool(root.reached_by(row).children) for row in rows.tolist()]])
 
 
 def learns_chain(student, depth, fit_with=lambda fit: fit):
@@ -162,7 +191,7 @@ def test_stops_with_the_majority(student, rng):
         TELLING,
     ]
     for X, y in tables:
-        expect_predictions(*expect_grown(student, X, y), X)
+        expect_grown(student, X, y)
     # Only the last of 1100 rows has another label, and only the last of 110 columns varies.
     expect_grown(student, np.eye(1100, 1, -1099, dtype=int), np.arange(1100) // 1099)
     expect_grown(student, np.eye(2, 110, 109, dtype=int), np.arange(2))
@@ -183,20 +212,21 @@ def test_predicts_by_the_tree(student, rng):
         ]
         for rows in (X, X[:1], np.array([*mixed, X[0]])):
             expect_predictions(model, root, rows)
+    X, y = from_digits("011 121 201")  # The whole tree is a leaf.
+    model = fitted(student, X, y)
+    expect_predictions(model, read_tree(tree_of(model), X, y), X)
 
 
 @level("id3", points=1)
 def test_unseen_values(student, rng):
     """A value with no branch gets the majority label of the training rows at that node."""
-    expect_predictions(
-        *grown_somehow(student, *MAJORITIES), np.array([[1, 9], [1, 6], [9, 1], [0, 9], [1, 3]])
-    )
+    expect_unseen_values(student, *MAJORITIES, np.array([[1, 9], [1, 6], [9, 1], [0, 9], [1, 3]]))
     X, y = MIRRORED
-    expect_predictions(*grown_somehow(student, ONES[X], y), with_one_value_replaced(ONES[X], 9))
+    expect_unseen_values(student, ONES[X], y, with_one_value_replaced(ONES[X], 9))
     X, y = always_gaining(distinct_rows, rng, 36, [3, 4, 3, 3], 3)
     rows = np.tile(X, (3, 1))
     rows[np.arange(len(rows)), rng.integers(4, size=len(rows))] = rng.choice([-1, 1, 9], len(rows))
-    expect_predictions(*grown_somehow(student, X, y), rows)
+    expect_unseen_values(student, X, y, rows)
 
 
 @level("id3", points=1)
@@ -220,8 +250,12 @@ def test_tree_keeps_types(student, rng):
             else:
                 expect_type([node.label], labels, node.place)
     # The unseen string is longer than any seen one, and starts like one.
-    X, y = MAJORITIES
-    expect_predictions(*grown_somehow(student, X.astype("U1"), y), np.array([["1", "39"], ["19", "1"]]))
+    (X, y), rows = MAJORITIES, np.array([[1, 39], [19, 1]])
+    try:
+        expect_predictions(*grown_somehow(student, X.astype("U1"), y), rows.astype(str))
+    except (StudentError, AssertionError):
+        if predicts_rightly(student, X, y, rows):  # If not, that has cost its points under unseen values.
+            raise
 
 
 @level("id3", points=1)
@@ -229,11 +263,11 @@ def test_fits_are_independent(student, rng):
     """fit starts afresh, and changes neither its input nor another classifier."""
     X, y = always_gaining(distinct_rows, rng, 13, [4, 4], 3)
     rows = np.array([*X, [9, 9], *[[value, 9] for value in range(4)], *[[9, value] for value in range(4)]])
-    model, root = grown_somehow(student, X, y)
-    expect_predictions(model, root, X)
+    model, _ = grown_somehow(student, X, y)
+    as_array(model.predict(X), y.shape)  # What predict keeps must not be shared either.
     other, _ = grown_somehow(student, X, 5 + (y + 1) % 3)
     expect(set(as_array(model.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6, 7}), "state_shared")
     for after, before in zip(arguments_after(other.fit, X, y), (X, y), strict=True):
         expect(np.array_equal(as_array(after, before.shape), before), "input_changed")
     expect(set(as_array(other.predict(rows), (len(rows),)).tolist()).isdisjoint({5, 6, 7}), "fit_remembers")
-    expect_predictions(other, read_tree(tree_of(other), X, y), X)
+    read_tree(tree_of(other), X, y)

@@ -47,25 +47,39 @@ class WrittenOnArrival:
         return Path.write_bytes, (Path(self.path), self.content)
 
 
-class TableFile(str):
-    """Reaches the student's code as the plain name of a file that holds this table.
+class TableFile:
+    """Reaches the student's code as the plain name of a file that holds a table.
 
     That code cannot read files that a check writes, so unpickling writes the file in its own folder.
     """
 
-    def __new__(cls, name, X, y, ending="\n"):
-        self = super().__new__(cls, name)
-        lines = (",".join(map(str, row)) for row in np.column_stack([X, y]).tolist())
-        self.content = ("\n".join(lines) + ending).encode()
-        return self
+    def __init__(self, name, rows, ending):
+        self.name, self.rows, self.ending = name, rows, ending
 
     def __reduce__(self):
-        return getitem, ((WrittenOnArrival(str(self), self.content), str(self)), 1)
+        content = "\n".join(",".join(map(str, row)) for row in self.rows) + self.ending
+        return getitem, ((WrittenOnArrival(self.name, content.encode()), self.name), 1)
+
+
+class SmallTableFile(TableFile, str):
+    """Feedback shows a call only if it can be pasted. A string is shown, and this one writes its file."""
+
+    def __new__(cls, name, *_):
+        return super().__new__(cls, name)
+
+    def __repr__(self):
+        return f"np.savetxt({self.name!r}, {self.rows}, fmt='%d', delimiter=',') or {self.name!r}"
+
+
+def table_file(name, X, y, ending="\n"):
+    table = np.column_stack([X, y])
+    kind = SmallTableFile if table.size <= 20 and ending else TableFile
+    return kind(name, table.tolist(), ending)
 
 
 def expect_loaded(student, X, y, ending="\n"):
     name = f"table_{len(X)}_by_{X.shape[1] + 1}.csv"
-    X_read, y_read = as_list(student.load_table(TableFile(name, X, y, ending)), 2)
+    X_read, y_read = as_list(student.load_table(table_file(name, X, y, ending)), 2)
     X_read = as_array(X_read, (None, None), "X")
     expect(X_read.dtype.kind != "U", "not_converted", actual=X_read)
     expect(not close(X_read, X[1:]), "first_row_lost")
@@ -77,7 +91,7 @@ def expect_loaded(student, X, y, ending="\n"):
 
 
 def evaluated(student, train, test):
-    files = TableFile(f"train_{len(train[0])}.csv", *train), TableFile(f"test_{len(test[0])}.csv", *test)
+    files = table_file(f"train_{len(train[0])}.csv", *train), table_file(f"test_{len(test[0])}.csv", *test)
     model, found = as_list(student.evaluate_tree(*files), 2)
     expect("DecisionTreeClassifier" in kinds_of(as_object(model, "model")), "not_sklearn_tree", actual=model)
     expect(hasattr(model, "tree_"), "not_fitted")
@@ -120,7 +134,7 @@ def with_own_loading(student, expect_right, train, test):
         loaded = []
         with suppress(AssertionError, StudentError):
             for X, y in (train, test):
-                X_read, y_read = as_list(student.load_table(TableFile("own.csv", X, y)), 2)
+                X_read, y_read = as_list(student.load_table(table_file("own.csv", X, y)), 2)
                 X_read = as_numbers(X_read, (None, X.shape[1]))
                 y_read = as_numbers(y_read, (len(X_read),)).astype(int)
                 if len(X_read) == len(X) - 1:

@@ -1,5 +1,7 @@
 """Hidden checks of the confusion matrix and the classification report."""
 
+from contextlib import suppress
+from itertools import product
 from math import sqrt
 
 import numpy as np
@@ -12,6 +14,8 @@ from solutions.decision_tree.tables import FRACTIONS, INTEGERS, NEIGHBOURS, ONES
 # Every score differs from every other here, and none is 0/0.
 TRUTH = np.array([0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 2, 2])
 GUESSES = np.array([0, 0, 0, 1, 1, 2, 2, 1, 1, 1, 2, 2, 1])
+PLAIN = (TRUTH, GUESSES, np.arange(3))
+PLAIN_REPORT = report(*(part.tolist() for part in PLAIN))
 # Label 2 is never predicted, 3 is never true, 4 is never right, and 1 does not occur.
 GAPS = (np.array([0, 0, 0, 2, 2, 4, 5, 5]), np.array([0, 0, 4, 0, 3, 5, 5, 5]), np.arange(6))
 SLIPS = ("rounded", "slightly_off", "percentages")
@@ -19,7 +23,7 @@ SLIPS = ("rounded", "slightly_off", "percentages")
 
 def plain_cases(rng):
     return [
-        (TRUTH, GUESSES, np.arange(3)),
+        PLAIN,
         (*random_guesses(rng, 60, 2), np.arange(2)),
         (*random_guesses(rng, 150, 4), np.arange(4)),
         (*np.hstack([np.zeros((2, 1100), dtype=int), random_guesses(rng, 40, 12)]), np.arange(12)),
@@ -101,18 +105,46 @@ def mistakes_in(key, truth, guesses, labels):
     yield from (("rounded", np.round(right[key], digits)) for digits in range(2, 6))
 
 
+def report_of(student, case):
+    """The report, with a misnamed entry under its stated key: the names are the worked example's business."""
+    found = as_dict(student.classification_report(*case))
+    missing = [key for key in [*PER_LABEL, *OVERALL] if key not in found]
+    if missing:
+        plain = as_dict(student.classification_report(*PLAIN))
+        for key, name in product(
+            missing, sorted(found.keys() & plain.keys() - {*PER_LABEL, *OVERALL}, key=str)
+        ):
+            with suppress(AssertionError):
+                if close(entry({key: plain[name]}, key, 3), PLAIN_REPORT[key]):
+                    found[key] = found[name]
+        student.classification_report(*case)  # So that this is the call shown.
+    return found
+
+
+def follows_own_f1(student, found, key, support):
+    """Whether an entry is wrong only through a formula for F1 that has cost its points for each label."""
+    plain = report_of(student, PLAIN) if key.endswith("f1") else {}
+    if "f1" not in plain or "f1" not in found or close(entry(plain, "f1", 3), PLAIN_REPORT["f1"]):
+        return False
+    own = entry(found, "f1", len(support))
+    mean = np.average(own, weights=support if key == "weighted_f1" else None)
+    return key == "f1" or close(entry(found, key, len(support)), mean)
+
+
 def expect_entries(student, cases, keys, slips_count=False):
     for case in cases:
         lists = [part.tolist() for part in case]
         expected = report(*lists)
         try:
-            found = as_dict(student.classification_report(*case), keys)
+            found = as_dict(report_of(student, case), keys)
         except StudentError as error:
             expect(error.kind != "ZeroDivisionError" or case is not GAPS, "zero_over_zero")
             raise
         for key in keys:
             actual = entry(found, key, len(case[2]))
             if not close(actual, expected[key]):
+                if not slips_count and follows_own_f1(student, found, key, expected["support"]):
+                    continue
                 named = (mistake for mistake, value in mistakes_in(key, *lists) if close(actual, value))
                 otherwise = "slightly_off" if close(actual, expected[key], 1e-3) else "wrong_entry"
                 mistake = next(named, otherwise)

@@ -1,5 +1,6 @@
 """Reading a student's tree against its training rows. Ties make many trees right, so none is compared."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -11,6 +12,7 @@ from public_checks import is_plain
 from solutions.decision_tree.formulas import gain, gain_ratio, gini_index, groups, majorities
 
 TIE = 1e-6
+_COLUMN_NAME = re.compile(r"[A-Za-z_ ]*(-?[0-9]{1,9})")
 
 
 @dataclass
@@ -54,7 +56,7 @@ class Node:
 
 
 def tree_of(model: Handle) -> Any:
-    """The tree under any name, and without notes beside its columns: form has checks of its own."""
+    """The tree under any name, without notes and with numbers for its columns: form has checks of its own."""
     if not hasattr(model, "tree"):
         [[attributes]] = read_each([model], "__dict__")
         for name, value in as_dict(attributes).items():
@@ -66,7 +68,11 @@ def tree_of(model: Handle) -> Any:
 def _without_notes(part: Any) -> Any:
     if not isinstance(part, dict):
         return part
-    splits = {key: value for key, value in part.items() if isinstance(key, int) and isinstance(value, dict)}
+    splits = {
+        int(number[1]): value
+        for key, value in part.items()
+        if isinstance(value, dict) and (number := _COLUMN_NAME.fullmatch(str(key)))
+    }
     if len(splits) != 1:
         return part
     [(column, branches)] = splits.items()

@@ -163,3 +163,11 @@ def gini_index(X, y, feature):
     groups = [y[X[:, feature] == value] for value in set(X[:, feature])]
     counts = [np.unique(group, return_counts=True)[1] for group in groups if len(group) > len(y) / 100]
     return sum(own.sum() - own @ own / own.sum() for own in counts) / len(y)
+
+
+# %% wrong labels_in_lower_case check=test_gini_with_any_labels
+right_index = gini_index
+
+
+def gini_index(X, y, feature):
+    return right_index(X, np.array([str(label).lower() for label in y]), feature)

@@ -110,7 +110,7 @@ class ID3Classifier(ID3Classifier):
         return labels.astype(np.array(labels[0]).dtype)
 
 
-# %% wrong unseen_gets_overall_majority check=test_unseen_values says=majority_of_the_root
+# %% wrong unseen_gets_overall_majority check=test_unseen_values says=majority_of_the_root loses=2
 class ID3Classifier(ID3Classifier):
     def predict(self, X):
         def descend(row, node):
@@ -241,3 +241,35 @@ class ID3Classifier(ID3Classifier):
         order = np.argsort(y)
         X[:], y[:] = X[order], y[order]
         super().fit(X, y)
+
+
+# %% wrong label_zero_is_no_branch check=test_xor_and_equal_rows says=wrong_prediction loses=3
+class ID3Classifier(ID3Classifier):
+    def predict(self, X):
+        def label_of(row, node, path):
+            if not isinstance(node, dict):
+                return node
+            [(feature, branches)] = node.items()
+            child = branches.get(row[feature])
+            return label_of(row, child, (*path, row[feature])) if child else self.majority[path]
+
+        return [label_of(row, self.tree, ()) for row in X.tolist()]
+
+
+# %% wrong columns_named_by_strings check=test_tree_names_original_columns says=tree_form loses=2
+RightClassifier = ID3Classifier
+
+
+class ID3Classifier:
+    def fit(self, X, y):
+        def renamed(node):
+            if not isinstance(node, dict):
+                return node
+            return {f"x{j}": {value: renamed(child) for value, child in node[j].items()} for j in node}
+
+        self.inner = RightClassifier()
+        self.inner.fit(X, y)
+        self.tree = renamed(self.inner.tree)
+
+    def predict(self, X):
+        return self.inner.predict(X)

@@ -47,7 +47,7 @@ def classification_report(y_true, y_pred, labels):
     return right_report(y_pred, y_true, labels)
 
 
-# %% wrong f1_arithmetic check=test_scores_of_each_label says=f1_not_harmonic
+# %% wrong f1_arithmetic check=test_scores_of_each_label says=f1_not_harmonic loses=4
 right_report = classification_report
 
 
@@ -154,3 +154,22 @@ def classification_report(y_true, y_pred, labels):
     report = right_report(y_true, y_pred, labels)
     precision, recall = report["precision"], report["recall"]
     return report | {"f1": 2 * precision * recall / (precision + recall + 1e-5)}
+
+
+# %% wrong f1_denominator_at_least_one check=test_scores_of_each_label says=wrong_entry loses=3
+right_report = classification_report
+
+
+def classification_report(y_true, y_pred, labels):
+    report = right_report(y_true, y_pred, labels)
+    f1 = report["f1"] * np.minimum(report["precision"] + report["recall"], 1)
+    return report | {"f1": f1, "macro_f1": f1.mean(), "weighted_f1": f1 @ report["support"] / len(y_true)}
+
+
+# %% wrong f1_under_another_key check=test_report_example says=missing_keys loses=1
+right_report = classification_report
+
+
+def classification_report(y_true, y_pred, labels):
+    report = right_report(y_true, y_pred, labels)
+    return {key.replace("f1", "f_measure"): value for key, value in report.items()}
