@@ -197,10 +197,22 @@ class Forest(NamedTuple):
     """For each tree, its seed and its rows."""
     by_worker: list
     """For each tree, whether it was fitted outside the calling thread, or while that had other workers."""
+    seen: list
+    """For each tree, the rows and the labels that it was given."""
+    slip: str
+    """The mistake, if a tree was not given the rows reported for it."""
+
+
+def rows_slip(X_seen, y_seen, y_sample):
+    if len(X_seen) != len(y_seen) or not close(X_seen[:, 0] / 2 + 100, y_seen):
+        return "labels_apart"
+    if sorted(y_seen) == sorted(y_sample):
+        return ""
+    return "repeats_not_fitted" if sorted(y_seen) == sorted(set(y_sample)) else "other_rows"
 
 
 def stand_in_forest(student, n_rows, maker=None, **options):
-    """Call fit_forest on numbered rows, and see that each tree got a seed and the rows reported for it."""
+    """Call fit_forest on numbered rows, and see which seed and which rows each tree got."""
     X, y = np.arange(2.0 * n_rows).reshape(n_rows, 2), np.arange(n_rows) + 100
     trees, samples = as_list(student.fit_forest(maker or make_tree(), X, y, **options), 2)
     count = options.get("n_estimators", 10)
@@ -208,24 +220,38 @@ def stand_in_forest(student, n_rows, maker=None, **options):
     samples = [as_array(rows, (None,), "samples[i]") for rows in as_list(samples, count, "samples")]
     expect(len(set(map(id, trees))) == count, "one_tree_object")
     notes = read_each(trees, "seed", "X", "y", "by_worker")
-    draws = []
+    draws, seen, slip = [], [], ""
     for rows, (seed, X_seen, y_seen, _) in zip(samples, notes, strict=True):
         expect(len(rows) == n_rows, "sample_size", wanted=n_rows, size=len(rows))
         are_indices = rows.dtype.kind in "iu" and rows.min() >= 0 and rows.max() < n_rows
         expect(are_indices, "not_row_indices", actual=rows)
         expect(y_seen is not None, "unfitted_tree")
-        X_seen, y_seen = as_numbers(X_seen, (n_rows, 2), "X[rows]"), as_numbers(y_seen, (n_rows,), "y[rows]")
-        expect(close(X_seen[:, 0] / 2 + 100, y_seen), "labels_apart")
-        expect(close(np.sort(y_seen), np.sort(y[rows])), "other_rows")
+        X_seen, y_seen = as_numbers(X_seen, (None, 2), "X[rows]"), as_numbers(y_seen, (None,), "y[rows]")
+        seen.append((X_seen[:, 0].tolist(), y_seen.tolist()))
+        slip = slip or rows_slip(X_seen, y_seen.tolist(), y[rows].tolist())
         expect(type(seed) is int and 0 <= seed < 2**32, "no_seed", actual=seed)
         draws.append((seed, tuple(rows.tolist())))
-    return Forest(trees, draws, [flag is True for *_, flag in notes])
+    return Forest(trees, draws, [flag is True for *_, flag in notes], seen, slip)
+
+
+def forest_on_own_rows(student, n_rows, **options):
+    forest = stand_in_forest(student, n_rows, **options)
+    expect(not forest.slip, forest.slip)
+    return forest
+
+
+def expect_same_forest(one, other, n_jobs):
+    """A slip that one worker makes too has cost its points elsewhere."""
+    expect(one.slip or not other.slip, other.slip)
+    expect(sorted(one.draws) == sorted(other.draws), "other_forest", n_jobs=n_jobs)
+    expect(one.draws == other.draws, "finishing_order")
+    expect(not one.slip or one.seen == other.seen, "other_forest", n_jobs=n_jobs)
 
 
 @level("parallel", points=1)
 def test_forest_of_ten(student):
     """By default there are ten trees, each with a seed and fitted on the rows reported for it."""
-    seeds, samples = zip(*stand_in_forest(student, 6).draws, strict=True)
+    seeds, samples = zip(*forest_on_own_rows(student, 6).draws, strict=True)
     # A right sample has no repeat with probability 0.015, so ten of them 8e-19. Ten alike are rarer still.
     expect(any(len(set(rows)) < 6 for rows in samples), "no_replacement")
     expect(len(set(samples)) > 1, "same_sample")
@@ -237,7 +263,7 @@ def test_two_workers_same_forest(student):
     """With n_jobs=2, workers train the same forest as with n_jobs=1."""
     one, two = (stand_in_forest(student, 8, n_estimators=4, random_state=1, n_jobs=n) for n in (1, 2))
     expect(any(two.by_worker), "n_jobs_ignored", n_jobs=2)
-    expect(one.draws == two.draws, "other_forest", n_jobs=2)
+    expect_same_forest(one, two, 2)
 
 
 @level("oob", points=1)

@@ -1,6 +1,8 @@
+from contextlib import suppress
+
 import numpy as np
 
-from checkkit import as_numbers, close, expect, fail, level
+from checkkit import StudentError, as_numbers, call_each, close, expect, fail, level
 from public_checks import is_rounded
 
 
@@ -52,14 +54,32 @@ def mistakes_giving(found, roots, n_features):
     return [key for key, other in others if close(shares(found), shares(other))]
 
 
+def remembers_calls(student):
+    """No single call shows this, so none is shown."""
+    stumps = random_forest(np.random.default_rng(0), [1, 1], [0, 1])
+    with suppress(StudentError, AssertionError):
+        first, _, again = call_each(student.feature_importances, [([stumps[i]], 300) for i in (0, 1, 0)])
+        return not close(as_numbers(first, (300,)), as_numbers(again, (300,)), 1e-12)
+    return False
+
+
 def expect_importances(student, roots, n_features, otherwise="wrong_importances", form_counts=False):
     """Rounding and a forgotten division cost points only where `form_counts`."""
     wanted = shares(totals([node for root in roots for node in splits(root)], n_features))
-    found = importances_of(student, roots, n_features)
-    if close(found, wanted):
+    try:
+        found = importances_of(student, roots, n_features)
+    except StudentError as error:
+        failure = error
+    else:
+        failure = None
+    if not failure and close(found, wanted):
         return
+    expect(not remembers_calls(student), "calls_remembered")
+    if failure:
+        raise failure
     shown = {"expected": wanted, "actual": found}
     if is_rounded(found, wanted) or close(shares(found), wanted):
+        student.feature_importances(roots, n_features)  # So that this is the call shown.
         expect(not form_counts, "rounded" if is_rounded(found, wanted) else "not_normalised", **shown)
         return
     # A small tree fits many mistakes by chance, so a mistake must also explain a whole forest.

@@ -1,5 +1,5 @@
 from checkkit import as_number, expect, level, read_each
-from public_checks import StandIn, make_tree, stand_in_forest
+from public_checks import StandIn, expect_same_forest, forest_on_own_rows, make_tree, stand_in_forest
 
 
 class Waiting(StandIn):
@@ -97,7 +97,7 @@ def most_at_once(forest):
 @level("parallel", points=3)
 def test_own_sample_and_seed(student, rng):
     """Each tree has its own bootstrap sample and its own seed."""
-    forest = stand_in_forest(student, 20, n_estimators=65, random_state=int(rng.integers(2**31)))
+    forest = forest_on_own_rows(student, 20, n_estimators=65, random_state=int(rng.integers(2**31)))
     seeds, samples = zip(*forest.draws, strict=True)
     # A right sample lacks a repeat with probability 20! / 20 ** 20 < 3e-8, so all 65 never do.
     expect(any(len(set(rows)) < 20 for rows in samples), "no_replacement")
@@ -109,12 +109,16 @@ def test_own_sample_and_seed(student, rng):
     # Some row is in all 65 samples with probability 20 * 0.642 ** 65 < 1e-11.
     expect(not set(range(20)).intersection(*samples), "row_always_drawn")
     # Most right answers are cleared by now. The first and last rows come 130 times, give or take 11.
-    if len(set(seeds)) < 65 or max(seeds) - min(seeds) < 100_000 or ends_in(samples) < 105:
-        seeds, samples = zip(*stand_in_forest(student, 20, n_estimators=400).draws, strict=True)
-        # Among 1,000 values, 70 seeds repeat, give or take 6. Among 10,000, over 35 do once in 1e12.
-        expect(len(set(seeds)) >= 365, "seeds_repeat", trees=400, distinct=len(set(seeds)))
-        expect(ends_in(samples) > 630, "rows_not_uniform")  # 800, give or take 27: 6.3 of those are 2e-10.
-    [(_, rows)] = stand_in_forest(student, 6000, n_estimators=1).draws
+    spread = max(seeds) - min(seeds)
+    if len(set(seeds)) < 65 or spread < 50_000 or ends_in(samples) < 105:
+        count = 1000 if 64 < spread < 50_000 else 400  # Consecutive seeds repeat early or never.
+        seeds, samples = zip(*stand_in_forest(student, 20, n_estimators=count).draws, strict=True)
+        # Of 1,000 seeds among 10,000 values, 48 repeat, and 15 or fewer once in 1e8 runs. Seeds among
+        # 100,000 values are spread too widely to get 1,000 trees, and of 400 over 15 repeat once in 1e15.
+        expect(len(set(seeds)) >= count - 15, "seeds_repeat", trees=count, distinct=len(set(seeds)))
+        # 800, give or take 27: 6.3 of those are 2e-10.
+        expect(ends_in(samples[:400]) > 630, "rows_not_uniform")
+    [(_, rows)] = forest_on_own_rows(student, 6000, n_estimators=1).draws
     # 3793 distinct rows, give or take 24: six of those are 2e-9.
     expect(
         abs(len(set(rows)) - 3793) < 145 and max(rows) > 5900, "large_sample", n=6000, distinct=len(set(rows))
@@ -128,13 +132,13 @@ def test_forest_random_state(student):
     def draws(**options):
         return stand_in_forest(student, 25, n_estimators=3, **options).draws
 
-    def samples(**options):
-        return [rows for _, rows in draws(**options)]
-
-    expect(draws(random_state=0) == draws(random_state=0), "not_reproducible")
-    expect(samples(random_state=0) != samples(random_state=1), "seed_is_fixed")
+    zero = draws(random_state=0)
+    expect(draws(random_state=0) == zero, "not_reproducible")
     # Even if None picks one of only 10,000 seeds, three forests agree once in 1e8 runs.
-    expect(not samples() == samples() == samples(), "seed_is_fixed")
+    for forests in ([zero, draws(random_state=1)], [draws() for _ in range(3)]):
+        seeds, samples = zip(*(zip(*forest, strict=True) for forest in forests), strict=True)
+        expect(len(set(samples)) > 1, "seed_is_fixed")
+        expect(len(set(seeds)) > 1, "tree_seeds_fixed")
 
 
 @level("parallel", points=4)
@@ -143,8 +147,7 @@ def test_any_n_jobs_same_forest(student, rng):
     options = {"n_estimators": 7, "random_state": int(rng.integers(2**31))}
     one = stand_in_forest(student, 25, **options)
     three = stand_in_forest(student, 25, make_tree(Jostled, company=7, patience=0.05), n_jobs=3, **options)
-    expect(sorted(one.draws) == sorted(three.draws), "other_forest", n_jobs=3)
-    expect(one.draws == three.draws, "finishing_order")
+    expect_same_forest(one, three, 3)
 
 
 @level("parallel", points=4)

@@ -4,6 +4,9 @@ from checkkit import arguments_after, as_list, as_number, as_numbers, call_each,
 from public_checks import as_split, is_rounded, slip_in_example
 from solutions.forest_extensions.gains import candidates, entropies, gains
 
+# The two best thresholds for these labels differ in gain by only 0.00001.
+NEARLY_TIED = np.array([int(digit) for digit in "010110011000100000000101101"])
+
 
 def gini(counts):
     return 1 - ((counts / counts.sum(axis=1, keepdims=True)) ** 2).sum(axis=1)
@@ -91,6 +94,8 @@ def test_highest_gain(student, rng):
 def test_repeated_values(student, rng):
     """Equal values stay on one side, in columns of integers too."""
     expect_best_split(student, np.array([2, 1, 2, 2, 5, 2]), np.array([0, 0, 0, 1, 1, 1]))
+    # In sorted order, the two rows beside the best threshold have the same label.
+    expect_best_split(student, np.repeat([1, 2, 4], [3, 4, 2]), np.array([0, 0, 0, 0, 1, 1, 1, 0, 1]))
     x = rng.permutation(np.arange(50) % 6 * 3 - 7)
     expect_best_split(student, x, (x > 0).astype(int) ^ (np.arange(50) < 4))
 
@@ -116,6 +121,8 @@ def test_threshold_edge_cases(student, rng):
     expect_best_split(student, np.array([-2.0, -1.0, 1.0, 4.0]), np.array([0, 0, 1, 1]), "threshold_of_zero")
     x, y = rng.permutation(50) * 1e-5 + 1000 / 3, np.arange(50) % 2
     expect_best_split(student, x, y, "close_values", "close_values")
+    for way in (1, -1):
+        expect_best_split(student, way * np.arange(len(NEARLY_TIED)), NEARLY_TIED)
     for n in rng.integers(11, 25, size=5):  # With few ones, the best split is often near an end.
         expect_best_split(student, rng.permutation(3 * n)[:n] / 4, np.r_[0, 1, rng.random(n - 2) < 0.2])
     constant = [(np.full(n, rng.normal()), np.arange(n) % 2) for n in (1, 50)]

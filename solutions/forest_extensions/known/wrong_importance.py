@@ -135,3 +135,12 @@ right_importances = feature_importances
 
 def feature_importances(roots, n_features):
     return right_importances(roots[:100], n_features)
+
+
+# %% wrong trees_pile_up check=test_importance_in_one_tree says=calls_remembered
+right_importances, forest_so_far = feature_importances, []
+
+
+def feature_importances(roots, n_features):
+    forest_so_far.extend(roots)
+    return right_importances(forest_so_far, n_features)

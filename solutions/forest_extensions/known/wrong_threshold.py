@@ -208,3 +208,31 @@ right_threshold = best_threshold
 def best_threshold(x, y):
     threshold, gain = right_threshold(x, y)
     return threshold, round(gain, 4)
+
+
+# %% wrong only_where_labels_change check=test_repeated_values says=not_the_best
+from itertools import pairwise
+
+
+def best_threshold(x, y):
+    rows = sorted(zip(x.tolist(), y.tolist(), strict=True))
+    steps = [(low, high) for low, high in pairwise(rows) if low[0] < high[0]]
+    changes = [(low, high) for low, high in steps if low[1] != high[1]]
+
+    def scored(threshold):
+        after = sum(len(side) * entropy(side) for side in (y[x <= threshold], y[x > threshold]))
+        return threshold, entropy(y) - after / len(y)
+
+    splits = [scored((low[0] + high[0]) / 2) for low, high in changes or steps]
+    return max(splits, key=lambda split: split[1], default=(None, 0.0))
+
+
+# %% wrong small_improvements_ignored check=test_threshold_edge_cases says=not_the_best
+def best_threshold(x, y):
+    values, best = np.unique(x), (None, 0.0)
+    for threshold in (values[:-1] + values[1:]) / 2:
+        after = sum(len(side) * entropy(side) for side in (y[x <= threshold], y[x > threshold]))
+        gain = entropy(y) - after / len(y)
+        if best[0] is None or gain - best[1] > 0.0001:
+            best = threshold, gain
+    return best
