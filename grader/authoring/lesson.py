@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grader.authoring.percent import PercentCell, read_cells
 from grader.authoring.reference import BEGIN, ReferenceSolution
-from grader.course.model import Assignment, Level, with_constants
+from grader.course.model import CONSTANT, Assignment, Level, with_constants
 from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
 from grader.texts import number, pick, say
@@ -76,7 +76,11 @@ def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: 
 
 def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[_Line]:
     """With what is generated put in, and the sections of left-out levels taken out."""
-    sections = _sections(path, with_constants(read_source(path), assignment.constants))
+    source = with_constants(read_source(path), assignment.constants)
+    if assignment.constants and (unknown := CONSTANT.search(source)):
+        problem = f"[constants] in assignment.toml has no '{unknown[1]}'."
+        raise AuthoringError.at(path, line_of(path, unknown[0]), problem)
+    sections = _sections(path, source)
     placed = {line.cell for section in sections for line in section}
     levels = {f"level-{level.id}": level for level in assignment.levels}
     gone = {f"{role}-{level.id}" for level in assignment.skipped for role in ("level", "check")}

@@ -43,9 +43,6 @@ class _Part(NamedTuple):
             "\n"
         )
 
-    def uses(self, name: str) -> bool:
-        return any(getattr(node, "id", "") == name for node in ast.walk(ast.parse(self.text)))
-
 
 def read_reference(assignment: Assignment, source: str | None = None) -> ReferenceSolution:
     """`source` stands in for the file, as a mutant of it does."""
@@ -99,6 +96,10 @@ def _parts(
         yield _Part(name, node.lineno, "\n".join(lines[start:end]), bool(around))
 
 
+def _uses(code: str, name: str) -> bool:
+    return any(getattr(node, "id", "") == name for node in ast.walk(ast.parse(code)))
+
+
 def _name_of(node: ast.stmt) -> str:
     named = [node, getattr(node, "target", None), *getattr(node, "targets", ())]
     return next(filter(None, (getattr(part, "name", "") or getattr(part, "id", "") for part in named)), "")
@@ -120,12 +121,12 @@ def _given(path: Path, parts: list[_Part], left_out: set[str], graded: list[str]
     for user in reached:
         for part in parts:
             is_cut = part.name in left_out or part.name.startswith("_")
-            if is_cut and user.name in left_out and part.name not in left_out and user.uses(part.name):
+            if is_cut and user.name in left_out and part.name not in left_out and _uses(user.text, part.name):
                 problem = (
                     f"{user.name} is left out, so students get it, but it needs {part.name}. Rename that."
                 )
                 raise AuthoringError.at(path, user.line, problem)
-            if is_cut and part not in reached and user.uses(part.name):
+            if is_cut and part not in reached and _uses(user.text, part.name):
                 reached.append(part)
     return [part for part in reached if part.name in left_out]
 
@@ -133,6 +134,12 @@ def _given(path: Path, parts: list[_Part], left_out: set[str], graded: list[str]
 def _check_levels(assignment: Assignment, answers: dict[str, _Part]) -> None:
     settings = assignment.folder / "assignment.toml"
     for level in assignment.levels:
+        for expression in level.inputs:
+            if secret := [
+                name for name, part in answers.items() if part.is_value and _uses(expression, name)
+            ]:
+                told = f"this input would show students the right {secret[0]}. Use other data."
+                raise AuthoringError.at(settings, line_of(settings, expression), told)
         for name in level.names:
             problem = ""
             if name not in answers:

@@ -11,6 +11,7 @@ from grader.errors import AuthoringError
 from grader.texts import Text
 
 PUBLIC_CHECKS = "public_checks.py"
+CONSTANT = re.compile(r"\{\{(\w+)\}\}")
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,7 @@ def value_stub(name: str) -> str:
 
 
 def with_constants(text: str, constants: dict[str, int | float | str]) -> str:
-    return re.sub(r"\{\{(\w+)\}\}", lambda found: str(constants.get(found[1], found[0])), text)
+    return CONSTANT.sub(lambda found: str(constants.get(found[1], found[0])), text)
 
 
 def interface_of(cells: list[HandoutCell]) -> tuple[set[str], set[str]]:

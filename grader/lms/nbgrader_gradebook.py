@@ -55,6 +55,7 @@ def _add_assignment(
     # Until a regrade, results may hold a level that has since been renamed.
     maxima = dict.fromkeys((part.id for grade in grades for part in grade.parts), 0.0)
     maxima |= {part.id: part.points for part in assignment.parts}
+    maxima |= {level.id: 0 for level in assignment.levels if level.bonus}
     questions = {question.id for question in assignment.questions}
     cells = {}
     for part, maximum in maxima.items():

@@ -78,6 +78,36 @@ def test_a_level_is_left_out_or_made_a_bonus_by_one_line(tmp_path):
     assert ",graded,60,40," in (tmp_path / "grades.csv").read_text("utf-8")
 
 
+@pytest.mark.parametrize(
+    ("file", "old", "new", "report"),
+    [
+        (
+            "assignment.toml",
+            "inches(0)",
+            "inches(total_mm)",
+            "toml:17: this input would show students the right",
+        ),
+        (
+            "assignment.toml",
+            'inputs = ["inches',
+            '# ["inches',
+            "toml:14: level 'inches' needs calls to compare",
+        ),
+        ("assignment.toml", "points = 10", "", "toml:4: level 'total_mm' has no check"),
+        ("reference.py", "total_mm =", "total_mm = wet =", "py:6: give total_mm and wet a solution each"),
+        ("reference.py", 'typical = "b"', "def typical(): ...", "py:35: put `# BEGIN SOLUTION` and"),
+        ("lesson.en.md", "level: wet", "level: dry", "md:11: unknown level 'dry'"),
+        ("lesson.en.md", "60 mm", "{{limt}} mm", "md:12: [constants] in assignment.toml has no 'limt'"),
+    ],
+)
+def test_a_mistake_in_the_short_form_has_its_line(tmp_path, file, old, new, report):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    append(folder / "assignment.toml", "[constants]\nlimit = 60\n")
+    edit(folder / file, old, new)
+    with pytest.raises(AuthoringError, match=re.escape(report)):
+        released(tmp_path, "rain")
+
+
 def test_a_stock_level_is_left_out_with_its_known_answers(tmp_path):
     edit(
         copy_course(tmp_path) / "solutions/random_forest/assignment.toml",

@@ -6,7 +6,7 @@ from grader.authoring.release import release
 from grader.classroom.grades import grade_for, result_behind
 from grader.course.loading import Course
 from tests.authoring.page import append
-from tests.support import handout_notebook
+from tests.support import edit, handout_notebook, wait_until
 from tests.web.student.studying import STATS, all_graded, post, read, save, submit, words
 from tests.web.visitors import JSON
 
@@ -65,3 +65,9 @@ def test_a_right_try_stays_whatever_follows(site, stats, student, other_student)
     assert send(student, stats, "robust = 'a'")["score"] == 5
     assert grade_for(site.folder, stats, student.person).total == 5
     assert "Tries left: 1 of 2" in read(other_student, LEVEL)
+
+
+def test_the_site_marks_a_bonus_level(site, student):
+    assert "Bonus" not in read(student, LEVEL)
+    edit(site.course.root / "solutions/stats/assignment.toml", "tries = 2", "bonus = true")
+    wait_until(lambda: "5 points · Bonus" in read(student, LEVEL), 30)
