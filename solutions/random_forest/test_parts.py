@@ -22,6 +22,7 @@ from checkkit import (
 from public_checks import as_columns, as_votes, drawn_rows, expect_size, numbered_rows
 from solutions.random_forest.diagnosis import outvoted, tally, vote_mistake
 from solutions.random_forest.probe import chi_square
+from solutions.random_forest.subset_bias import BIASED, evidence_of_bias, is_decided, looks_uniform
 
 
 def many_samples(student, n, times):
@@ -125,7 +126,13 @@ SIZE_MISTAKES = {
 
 
 def many_subsets(student, n_features, times):
-    return [as_subset(drawn, n_features) for drawn in repeat(student.feature_subset, times, n_features)]
+    subsets = repeat(student.feature_subset, times, n_features)
+    return [drawn.tolist() if is_plain_subset(drawn) else as_subset(drawn, n_features) for drawn in subsets]
+
+
+def is_plain_subset(value):
+    """The usual form, which is far quicker to read."""
+    return type(value) is np.ndarray and value.ndim == 1 and value.size and value.dtype.kind == "i"
 
 
 def as_subset(value, n_features):
@@ -185,15 +192,20 @@ def test_columns_are_distinct(student):
 @level("feature_subset", points=3)
 def test_subsets_are_equally_likely(student):
     """Every subset of columns is equally likely."""
-    # The size has its own check. There are 10 pairs of 5 columns, so 9 degrees of freedom: chi-square
-    # exceeds 17 with probability 0.05, and 55 with 1e-8. 1000 draws miss a pair with probability 2e-45.
-    for times, limit in [(150, 17), (1000, 55)]:
-        subsets = distinct_subsets(student, 5, times)
-        seen, possible = Counter(map(frozenset, subsets)), math.comb(5, len(subsets[0]))
-        if len(seen) == possible and chi_square(np.array(list(seen.values()))) <= limit:
+    # The size has its own check. Draw until the evidence is clear, which takes about 280 draws.
+    seen = Counter(map(frozenset, distinct_subsets(student, 9, times=200)))
+    bias = 0
+    if set().union(*seen) <= set(range(9)):
+        while not is_decided(bias := evidence_of_bias(seen, 9)) and seen.total() < 2000:
+            seen.update(map(frozenset, many_subsets(student, 9, times=60)))
+        if bias < BIASED and looks_uniform(seen, 9):
             return
+    # There are 10 pairs of 5 columns, so 9 degrees of freedom: chi-square exceeds 55 with probability 1e-8.
+    # 1000 draws miss a pair with probability 2e-45.
+    subsets = distinct_subsets(student, 5, times=1000)
+    seen, possible = Counter(map(frozenset, subsets)), math.comb(5, len(subsets[0]))
     expect(len(seen) == possible, "subsets_missing", seen=len(seen), possible=possible)
-    fail("subsets_not_uniform")
+    expect(bias < BIASED and chi_square(np.array(list(seen.values()))) <= 55, "subsets_not_uniform")
 
 
 def votes_on(student, predictions):

@@ -308,3 +308,20 @@ from statistics import mode
 
 def majority_vote(predictions):
     return [mode(predictions[:, : sample + 1].ravel()) for sample in range(predictions.shape[1])]
+
+
+# %% wrong next_free_column check=test_subsets_are_equally_likely says=subsets_not_uniform loses=3
+def feature_subset(n_features):
+    chosen = []
+    for start in np.random.choice(n_features, max(1, n_features.bit_length() - 1)):
+        onwards = (column % n_features for column in range(start, start + n_features))
+        chosen.append(next(column for column in onwards if column not in chosen))
+    return chosen
+
+
+# %% wrong swapped_with_any_column check=test_subsets_are_equally_likely says=subsets_not_uniform loses=3
+def feature_subset(n_features):
+    columns, size = np.arange(n_features), max(1, n_features.bit_length() - 1)
+    for place, other in enumerate(np.random.choice(n_features, size)):
+        columns[[place, other]] = columns[[other, place]]
+    return columns[:size]
