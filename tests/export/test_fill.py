@@ -194,17 +194,19 @@ def test_the_rosters_other_ids_match(fill, student):
 def test_names_match_only_where_ids_cannot_and_nobody_shares_them(fill, student):
     template = (
         "学号,姓名,成绩\n1,学生甲,{}\n2,学生乙,\n3,学生乙,\n4,学生丙,\n5,学生丁,\n6,学生戊,\n7,学生己,\n"
+        "00300006,学生庚,\n00300007,学生辛,\n"
     )
     student("brightspace", "501", "甲 学生")
     student("brightspace", "502", "学生乙")
     student("brightspace", "503", "学生丙")
     student("brightspace", "504", "学生丙")
     student("number", "00300009", "学生丁")
-    student("number", "6", "学生己")
+    student("number", "6", "学生己")  # of another section's list, which also numbers from 1
+    student("number", "00300006", "学生辛")
     assert fill(template.format("")) == template.format(87.5)
     assert remarked(fill.export, "Matched by name") == ["501 甲 学生"]
-    assert [each.split()[0] for each in remarked(fill.export, "ambiguous")] == ["502", "503", "504", "6"]
-    assert remarked(fill.export, "no row for them") == ["00300009 学生丁"]
+    assert {each.split()[0] for each in remarked(fill.export, "ambiguous")} == {"00300006", "502", "503", "504"}
+    assert remarked(fill.export, "no row for them") == ["00300009 学生丁", "6 学生己"]
 
 
 def test_a_zero_never_replaces_what_the_gradebook_holds(fill):

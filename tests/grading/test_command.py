@@ -20,8 +20,12 @@ def test_demo_grades_a_varied_class(tmp_path):
     lines = {
         line.strip() for text in secrets for line in text.split("\n") if " = " in line or "expect(" in line
     }
-    for page in tmp_path.glob("demo-class/feedback/*/*/*.html"):
-        assert not [line for line in lines if line in page.read_text("utf-8")]
+    pages = list(tmp_path.glob("demo-class/feedback/*/*/*.html"))
+    assert len(pages) == len(rows)
+    for page in pages:
+        [sample] = tmp_path.glob(f"demo-class/samples/{page.parts[-3]}.*")
+        own, shown = sample.read_text("utf-8"), page.read_text("utf-8")  # Feedback shows their own code.
+        assert not [line for line in lines if line in shown and line not in own]
 
 
 @pytest.mark.parametrize("command", ["--help", "list"])

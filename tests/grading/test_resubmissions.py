@@ -25,7 +25,7 @@ def test_late_work_leaves_the_grade_and_work_that_is_not_graded_yet_is_named(tmp
     with open_class(out) as folder:  # as far as a command that is interrupted gets
         notice_changes(folder, "stats")
     totals, said = exported()
-    assert totals == ["90"] and "s1" in said.partition("not graded yet")[2]
+    assert totals == ["90"] and "s1" in said.partition("not yet graded")[2]
     assert grade_json(*options, assignment="stats")["s1"]["submitted_at"] == "2030-03-01T10:00:00+00:00"
     totals, said = exported()
-    assert totals == ["90"] and "not graded yet" not in said
+    assert totals == ["90"] and "not yet graded" not in said

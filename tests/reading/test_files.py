@@ -55,7 +55,8 @@ SAVED_AS = {
 @pytest.mark.parametrize("way", SAVED_AS)
 def test_every_way_of_saving_gives_the_same_work(read, way):
     work = read({"a.ipynb": SAVED_AS[way]})
-    assert work.cells == [Cell(c["cell_type"], c["source"], n) for n, c in enumerate(CHINESE["cells"], 1)]
+    expected = [(c["cell_type"], c["source"], n) for n, c in enumerate(CHINESE["cells"], 1)]
+    assert [(cell.kind, cell.source, cell.number) for cell in work.cells] == expected
     assert (work.language, work.written, work.notes) == ("zh", ANSWERS["zh"], [])
 
 

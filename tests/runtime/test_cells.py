@@ -98,8 +98,11 @@ def test_the_handouts_cells_run_on_the_students_answers(pool):
     assert "公开检查全部通过" in brief(check)[0][1]
 
 
-def test_axes_can_draw_translations_from_the_start(pool):
-    source = "import matplotlib.pyplot as plt\nprint(len(plt.gca().xaxis.label.get_family()))\nplt.close()"
+def test_axes_made_before_the_first_label_can_draw_its_translation(pool):
+    source = (
+        "import matplotlib.pyplot as plt\nfrom checkkit import label\n"
+        "print(len(plt.gca().set_xlabel(label('One tree')).get_family()))\nplt.close()"
+    )
     [cell] = run(pool, source, language="zh").cells
     assert brief(cell) == [("stdout", "2\n" if language._cjk_font() else "1\n")]
 
