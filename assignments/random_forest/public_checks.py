@@ -305,22 +305,31 @@ def test_two_trees_outvote_one(student, rng):
             return
 
 
+def mistakes_of_a_new_forest(student, rng, n_test):
+    X, y, X_test, y_test = noisy_classes(rng, 200, n_test)
+    forest = fitted_forest(student, X, y)
+    return forest, np.sum(np.array(predict_with(forest.predict, X_test), dtype=object) != y_test)
+
+
 def expect_accuracy(student, rng):
+    # At an accuracy of 0.9, 100 rows hold at most 2 mistakes with probability 0.002, and 200 at most 7
+    # with 0.0005. That settles most right forests.
+    _, first = mistakes_of_a_new_forest(student, rng, 100)
+    if first <= 2 or (first <= 7 and first + mistakes_of_a_new_forest(student, rng, 100)[1] <= 7):
+        return
     # One result far from 0.9 decides. A near one is measured again on new data, so luck does not.
     # The right forest scores 0.983 with standard deviation 0.008: 0.9 is ten of those below.
     accuracies = []
     for count in range(1, 13):
-        X, y, X_test, y_test = noisy_classes(rng, 200, 400)
-        forest = fitted_forest(student, X, y)
-        predicted = predict_with(forest.predict, X_test)
-        accuracies.append(np.mean(np.array(predicted, dtype=object) == y_test))
+        forest, mistakes = mistakes_of_a_new_forest(student, rng, 400)
+        accuracies.append(1 - mistakes / 400)
         accuracy = np.mean(accuracies)
         if accuracy > 0.9 + 0.065 / count**0.5 or accuracy < 0.9 - 0.12 / count**0.5:
             break
     if accuracy < 0.9:
         trees = trees_of(forest)
         expect(len(trees) >= 10, "too_few_trees", accuracy=accuracy, trees=len(trees))
-        widest = max(map(len, columns_of(forest, len(trees), X.shape[1])))
+        widest = max(map(len, columns_of(forest, len(trees), 32)))
         expect(widest >= 3, "subsets_too_small", accuracy=accuracy, size=widest)
         fail("low_accuracy", accuracy=accuracy)
 

@@ -65,9 +65,13 @@ class Tries:
 
     def _try_level(self, level: Level, checks: list[Check]) -> None:
         for check in checks:
-            best = self._best.get(check.id)
-            if not self._session.gave_up and (not best or best.failure or best.replaced):
+            if not self._session.gave_up and self._could_do_better(level, check):
                 self._try_check(level, check)
+
+    def _could_do_better(self, level: Level, check: Check) -> bool:
+        """A pass with a stand-in stays while the helpers that it replaced are still at fault."""
+        best = self._best.get(check.id)
+        return not best or bool(best.failure) or not set(best.replaced) <= set(self._faulty_helpers(level))
 
     def _try_check(self, level: Level, check: Check) -> None:
         # Waiting for an endless loop once is enough.
@@ -149,8 +153,7 @@ class Tries:
         return check.id not in self._best and self._is_safe(check)
 
     def _is_open(self, level: Level) -> bool:
-        """Whether another try could do better."""
-        return any(made.failure or made.replaced for made in self._tries(level))
+        return any(self._could_do_better(level, check) for check in self._checks_tried(level))
 
     def _has_failed(self, level: Level) -> bool:
         return any(made.failure for made in self._tries(level))

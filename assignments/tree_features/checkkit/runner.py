@@ -23,6 +23,8 @@ MAX_DEPTH = 100
 _DEPTH_OF_PARTS = 10
 _COPIED = {"ndarray", "list", "dict", "DataFrame", "Series"}
 _SCALARS = {type(None), bool, int, float, str, bytes}
+_COMMON_NUMBERS: dict[type, type] = {np.float64: float, np.int64: int}
+"""Plain loops make long lists of these, and the tests for abstract types are slow."""
 
 
 class Reference(NamedTuple):
@@ -109,6 +111,8 @@ class Runner:
         """A copy made of plain types, which have none of the student's methods."""
         if type(value) in _SCALARS:
             return value
+        if type(value) in _COMMON_NUMBERS:
+            return _COMMON_NUMBERS[type(value)](value)
         if depth > MAX_DEPTH:
             raise TooLarge
         if isinstance(value, np.ndarray):
