@@ -295,8 +295,8 @@ def test_predicts_two_groups(student):
 @level("predict", points=4)
 def test_two_trees_outvote_one(student, rng):
     """Where two of three trees agree, each on its stored columns, the forest predicts their label."""
-    # The labels are noise, so the trees often disagree.
-    X, y, X_new = rng.normal(size=(45, 32)), np.arange(45) % 3, rng.normal(size=(150, 32))
+    # The labels are noise, so one tree is outvoted on about 2 rows in 9, and on none of 80 with 2e-9.
+    X, y, X_new = rng.normal(size=(45, 32)), np.arange(45) % 3, rng.normal(size=(80, 32))
     forest = fitted_forest(student, X, y, n_estimators=3)
     voted, asked = predict_with(forest.predict, X_new), ask_trees(forest, X_new)
     for row, votes in enumerate(predictions_of(asked).T.tolist()):

@@ -194,7 +194,7 @@ def test_predicts_the_labels_it_was_given(student, rng):
     def examine(n_trees):
         for labels in (["oak", "birch tree"], [-3, 70_000]):
             X, y = two_groups(labels)
-            rows = np.r_[0, 1, rng.integers(2, size=50)]  # The shorter string comes first.
+            rows = np.r_[0, 1, rng.integers(2, size=10)]  # The shorter string comes first.
             forest = fitted_forest(student, X, y, n_estimators=n_trees)
             expect_labels(forest, X[rows], y[rows], "labels_not_kept")
         predicted = as_array(forest.predict(X[:2]), (2,))

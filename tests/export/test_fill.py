@@ -205,7 +205,12 @@ def test_names_match_only_where_ids_cannot_and_nobody_shares_them(fill, student)
     student("number", "00300006", "学生辛")
     assert fill(template.format("")) == template.format(87.5)
     assert remarked(fill.export, "Matched by name") == ["501 甲 学生"]
-    assert {each.split()[0] for each in remarked(fill.export, "ambiguous")} == {"00300006", "502", "503", "504"}
+    assert {each.split()[0] for each in remarked(fill.export, "ambiguous")} == {
+        "00300006",
+        "502",
+        "503",
+        "504",
+    }
     assert remarked(fill.export, "no row for them") == ["00300009 学生丁", "6 学生己"]
 
 
