@@ -51,7 +51,7 @@ def speed(bench):
         first, (several, theirs) = peers.nbgrader(files[:1])[0], peers.nbgrader(sample)
         bench.compare(name, "nbgrader", [file.stem for file in sample], scores, theirs)
         whole = scaled(first, several, len(sample), size)
-        peer_rows.append(_against(name, "nbgrader", len(sample), whole, ours, 20 if is_headline else 3))
+        peer_rows.append(_against(name, "nbgrader", len(sample), whole, ours, 30 if is_headline else 3))
         if is_headline:
             sample = files[: options.few]
             several, theirs = peers.otter(sample)
