@@ -29,7 +29,7 @@ _DETAILS = {
 }
 _PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d,;]{1,30}?)\s*\d+")
 _PARTICIPANT_WORDS = re.compile(r"participante?|参与者|參與者|参加者|teilnehmer/in|deelnemer", re.IGNORECASE)
-_MAXIMUM = re.compile(r"\d+[.,．]\d+(?:[eE]\+?\d+)?|\d{1,2}[05]|5")  # A spreadsheet saves 100.00 as 100.
+_MAXIMUM = re.compile(r"\d+[.,]\d+(?:[eE]\+?\d+)?|\d{1,2}[05]|5")  # A spreadsheet saves 100.00 as 100.
 _NOT_A_STUDENT = re.compile(
     r"pointspossible|studenttest|teststudent|测试学生|(grand)?totals?|average|mean|[合总][计分]|平均分?|满分"
 )
@@ -147,7 +147,7 @@ def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) 
     That is a word and a number, the name, other fields such as the email, the status, the team if there
     are teams, the grade, and a maximum that is the same for all.
     """
-    below = [cells for cells in rows[row + 1 : row + 30] if any(map(_PARTICIPANT.fullmatch, cells[:3]))]
+    below = list(filter(_has_participant, rows[row + 1 : row + 30]))
     if not below or sum(map(bool, rows[row])) < 2 or any(re.search(r"\d$", cell) for cell in rows[row][:1]):
         return {}
     for column, cell in enumerate(below[0]):
@@ -169,7 +169,14 @@ def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) 
     return {}
 
 
+def _has_participant(cells: list[str]) -> bool:
+    """Any word and a number near the start of the row, or Moodle's own word anywhere."""
+    found = [(at, match) for at, cell in enumerate(cells) if (match := _PARTICIPANT.fullmatch(cell.strip()))]
+    return any(at < 3 or _PARTICIPANT_WORDS.fullmatch(match["word"]) for at, match in found)
+
+
 def _maximum_column(rows: list[list[str]]) -> int | None:
+    rows = [[unicodedata.normalize("NFKC", cell) for cell in row] for row in rows]
     same = [at for at, cell in enumerate(rows[0]) if _MAXIMUM.fullmatch(cell.strip())]
     same = [at for at in same if at > 2 and all(row[at : at + 1] in ([], [rows[0][at]]) for row in rows)]
     return same[-1] if same else None
@@ -177,7 +184,7 @@ def _maximum_column(rows: list[list[str]]) -> int | None:
 
 def _details(table: Table) -> dict[str, int]:
     details = _headed(table.rows[table.header], _DETAILS)
-    below = [cells for cells in table.rows[table.header + 1 :] if any(map(_PARTICIPANT.fullmatch, cells[:3]))]
+    below = list(filter(_has_participant, table.rows[table.header + 1 :]))
     if "moodle" in table.columns and below and (maximum := _maximum_column(below)):
         details["maximum"] = maximum
         # The column before the grade may also be the status, so it counts only where a folder has its name.

@@ -83,3 +83,15 @@ def test_valid_utf8_always_wins(text, declaration, encoding):
 )
 def test_other_encodings(text, encoding):
     assert decode(text.encode(encoding)) == text
+
+
+@pytest.mark.parametrize("order", [slice(None), slice(None, None, -1)])
+def test_a_moodle_worksheet_is_known_in_any_order_of_columns(tmp_path, order):
+    rows = [
+        ["Identifier", "Full name", "Status", "Group", "Grade", "Maximum Grade"],
+        ["Participant 5", "学生甲", "Submitted", "Team Red", "", "100.00"],
+    ]
+    path = tmp_path / "worksheet.csv"
+    path.write_text("\n".join(",".join(row[order]) for row in rows), "utf-8")
+    [row] = read_tables(path)[0].people.values()
+    assert (row.ids, row.name, row.group) == ({"moodle": "5"}, "学生甲", "Team Red")
