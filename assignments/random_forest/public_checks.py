@@ -1,5 +1,6 @@
 """The public checks. The notebook's self-check cells run them, and they count towards the grade."""
 
+import math
 from collections import defaultdict
 from contextlib import suppress
 
@@ -13,6 +14,7 @@ from checkkit import (
     as_number,
     as_numbers,
     as_object,
+    constant,
     error_from,
     expect,
     fail,
@@ -311,22 +313,31 @@ def mistakes_of_a_new_forest(student, rng, n_test):
     return forest, np.sum(np.array(predict_with(forest.predict, X_test), dtype=object) != y_test)
 
 
+def too_few_for_luck(n_rows, accuracy, odds):
+    """The most mistakes that a forest of this accuracy stays within only at these odds. -1 if none."""
+    chances = [math.comb(n_rows, k) * (1 - accuracy) ** k * accuracy ** (n_rows - k) for k in range(n_rows)]
+    return np.sum(np.cumsum(chances) <= odds) - 1
+
+
 def expect_accuracy(student, rng):
-    # At an accuracy of 0.9, 100 rows hold at most 2 mistakes with probability 0.002, and 200 at most 7
-    # with 0.0005. That settles most right forests.
+    needed = constant("accuracy")
+    # Very few mistakes in 100 or 200 rows settle most right forests.
+    in_100, in_200 = too_few_for_luck(100, needed, 0.002), too_few_for_luck(200, needed, 0.0005)
     _, first = mistakes_of_a_new_forest(student, rng, 100)
-    if first <= 2 or (first <= 7 and first + mistakes_of_a_new_forest(student, rng, 100)[1] <= 7):
+    if first <= in_100:
         return
-    # One result far from 0.9 decides. A near one is measured again on new data, so luck does not.
-    # The right forest scores 0.983 with standard deviation 0.008: 0.9 is ten of those below.
+    if first <= in_200 and first + mistakes_of_a_new_forest(student, rng, 100)[1] <= in_200:
+        return
+    # One result far from the mark decides. A near one is measured again on new data, so luck does not.
+    # The right forest scores 0.983 with standard deviation 0.008.
     accuracies = []
     for count in range(1, 13):
         forest, mistakes = mistakes_of_a_new_forest(student, rng, 400)
         accuracies.append(1 - mistakes / 400)
         accuracy = np.mean(accuracies)
-        if accuracy > 0.9 + 0.065 / count**0.5 or accuracy < 0.9 - 0.12 / count**0.5:
+        if accuracy > needed + 0.065 / count**0.5 or accuracy < needed - 0.12 / count**0.5:
             break
-    if accuracy < 0.9:
+    if accuracy < needed:
         trees = trees_of(forest)
         expect(len(trees) >= 10, "too_few_trees", accuracy=accuracy, trees=len(trees))
         widest = max(map(len, columns_of(forest, len(trees), 32)))
@@ -336,7 +347,7 @@ def expect_accuracy(student, rng):
 
 @level("accuracy", points=5)
 def test_accuracy_from_200_rows(student, rng):
-    """The default forest, trained on 200 rows, reaches an average accuracy of 0.9 on 400 others."""
+    """The default forest, trained on 200 rows, reaches an average accuracy of {{accuracy}} on 400 others."""
     expect_accuracy(student, rng)
 
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from checkkit import StudentError, level
+from checkkit import StudentError, constant, level
 from public_checks import columns_of, expect_accuracy, predict_with, read_trees, trees_of
 from solutions.random_forest.quick_trees import quick, quick_forest
 
@@ -17,6 +17,8 @@ FULLY_GROWN = {
     "min_impurity_decrease": 0,
     "ccp_alpha": 0,
 }
+# What a right forest with the lesson's settings is sure to reach. Past it, the settings prove nothing.
+SURE_ACCURACY = 0.97
 
 
 def has_the_lessons_settings(student):
@@ -35,6 +37,6 @@ def has_the_lessons_settings(student):
 
 @level("accuracy", points=5)
 def test_settings_allow_accuracy(student, rng):
-    """The default forest has enough trees, columns and depth to reach an accuracy of 0.9."""
-    if not has_the_lessons_settings(student):
+    """The default forest has enough trees, columns and depth to reach an accuracy of {{accuracy}}."""
+    if constant("accuracy") > SURE_ACCURACY or not has_the_lessons_settings(student):
         expect_accuracy(student, rng)
