@@ -44,6 +44,7 @@ def _prepare(setup: Setup) -> tuple[CellWorker, Confine]:
 def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> None:
     control = socket.socket(fileno=os.dup(0))
     setup = pickle.loads(framing.receive(control.fileno()))
+    gc.disable()  # imports leave next to nothing to collect
     try:
         worker, confine = prepare(setup)
     except Exception as error:
@@ -54,6 +55,7 @@ def main(prepare: Callable[[Any], tuple[CellWorker, Confine]] = _prepare) -> Non
                 framing.send(judges[0], pickle.dumps(failure))
         return
     gc.freeze()  # or every fork's first collection would copy every page
+    gc.enable()
     while (request := socket.recv_fds(control, 1, 1))[1]:
         [kind], judges, *_ = request
         if (newest := os.fork()) == 0:

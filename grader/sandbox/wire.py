@@ -23,7 +23,7 @@ _ARRAY = 7
 _ARRAY_HEADER = re.compile(
     rb"[<>|](?:b1|[iuf][1248]|U[1-9]\d{0,6}|[Mm]8(?:\[(?:[YMWDhms]|[mun]s)\])?)(?: \d{1,9}){0,8};"
 )
-_SCALARS = {type(None), bool, int, float, str, bytes}
+_READY = {type(None), bool, int, float, str, bytes, np.ndarray}
 _ENVELOPE_DEPTH = 10
 _INTEGER_BYTES = 1024
 _ITEMS_PER_ARRAY = 4
@@ -119,14 +119,15 @@ class _Decoder:
         return array.reshape(shape).astype(dtype.newbyteorder("="))
 
     def value(self, packed: Any, depth: int) -> Any:
-        if type(packed) in _SCALARS or type(packed) is np.ndarray:
+        if type(packed) in _READY:
             return packed
         _require(isinstance(packed, list) and depth <= MAX_DEPTH + _ENVELOPE_DEPTH)
-        if isinstance(packed, _Pairs):
+        if type(packed) is _Pairs:
             return {self.key(key, depth + 1): self.value(item, depth + 1) for key, item in packed}
-        tag = packed[0] if packed and type(packed[0]) is msgpack.ExtType else None
-        parts = [self.value(item, depth + 1) for item in packed[tag is not None :]]
-        return parts if tag is None else self.build(tag, parts)
+        tag = packed.pop(0) if packed and type(packed[0]) is msgpack.ExtType else None
+        if not _READY.issuperset(map(type, packed)):
+            packed = [self.value(item, depth + 1) for item in packed]
+        return packed if tag is None else self.build(tag, packed)
 
     def key(self, packed: Any, depth: int) -> Any:
         self.tuple_keys += isinstance(packed, list) and not (packed and packed[0] is _PARTS)
@@ -134,9 +135,9 @@ class _Decoder:
         return self.value(packed, depth)
 
     def build(self, tag: msgpack.ExtType, parts: list[Any]) -> Any:
+        if tag is _TUPLE:
+            return tuple(parts)
         match parts:
-            case _ if tag is _TUPLE:
-                return tuple(parts)
             case [int(number), str(kind)] if tag is _REFERENCE:
                 return self.refer(Reference(number, kind[:100]))
             case [bytes(content)] if tag is _INTEGER and len(content) <= _INTEGER_BYTES:

@@ -15,7 +15,7 @@ from typing import Any
 from grader.checkkit.forbidden import forbid
 from grader.checkkit.runner import Runner
 from grader.errors import SetupFailed
-from grader.runtime import libraries, randomness, shims
+from grader.runtime import libraries, randomness, recurring, shims
 from grader.runtime.inputs import SETUP_FILE, CheckStart, Code, Setup
 from grader.runtime.program import Program
 from grader.runtime.stand_ins import ReferenceEnd, StudentEnd
@@ -42,6 +42,7 @@ class Worker(CellWorker):
                 line = next((frame.lineno for frame in frames if frame.filename == SETUP_FILE), None)
                 statement = setup.prelude.split("\n")[line - 1].partition("#")[0].strip() if line else ""
                 raise SetupFailed(statement, f"{type(error).__name__}: {error}"[:300]) from None
+        recurring.answer_in_advance()
         self.runner = Runner(self.program.namespace)
         self._forbidden_files = libraries.prepare(setup.forbidden)
         self._line_lock: Any = threading.RLock()

@@ -18,6 +18,7 @@ from .student import Connection, Handle
 
 Test = TypeVar("Test", bound=Callable[..., None])
 _NOT_GIVEN: Any = object()
+_NUMBERS = {int, float}
 
 
 class Mistake(AssertionError):
@@ -158,6 +159,8 @@ def _for_message(value: Any) -> Any:
 
 
 def _to_array(value: Any) -> np.ndarray | None:
+    if type(value) is np.ndarray and value.dtype.kind in "biuf":
+        return value
     if hasattr(type(value), "toarray"):
         value = value.toarray()
     elif hasattr(type(value), "to_numpy"):
@@ -176,10 +179,12 @@ def _to_array(value: Any) -> np.ndarray | None:
 def _bytes_as_array(value: Any) -> int:
     """NumPy pads every item to the longest string, so a small reply could make a huge array."""
     count, widest, pending = 0, 8, [value]
-    while pending:
-        item = pending.pop()
+    for item in pending:
         if isinstance(item, list | tuple):
-            pending.extend(item)
+            if _NUMBERS.issuperset(map(type, item)):
+                count += len(item)
+            else:
+                pending += item
         elif isinstance(item, str | bytes):
             count, widest = count + 1, max(widest, 4 * len(item))
         elif isinstance(item, np.ndarray):

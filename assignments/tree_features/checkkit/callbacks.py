@@ -5,6 +5,7 @@ import io
 import pickle
 import re
 from collections.abc import Callable
+from functools import cache
 from types import FunctionType
 from typing import Any
 
@@ -44,7 +45,7 @@ class _Pickler(pickle.Pickler):
 
     def reducer_override(self, value: Any) -> Any:
         maker = value if isinstance(value, FunctionType | type) else type(value)
-        if "<" not in maker.__qualname__ and not _CHECKS.match(str(maker.__module__)):
+        if _can_be_imported(maker.__qualname__, str(maker.__module__)):
             return NotImplemented
         if type(value).__reduce__ is not object.__reduce__:  # It says itself what it arrives as.
             return NotImplemented
@@ -52,3 +53,8 @@ class _Pickler(pickle.Pickler):
             raise TypeError(f"a check cannot pass its own class {maker.__name__}. Pass data or functions.")
         self._functions.append(value)
         return callback, (len(self._functions) - 1, getattr(value, "__name__", "function"))
+
+
+@cache
+def _can_be_imported(name: str, module: str) -> bool:
+    return "<" not in name and not _CHECKS.match(module)
