@@ -80,10 +80,7 @@ class _Kernel(CellWorker):
         if "pandas" in sys.modules:
             self.shell.run(_FIRST_TABLE, 1)
         if "matplotlib.pyplot" in sys.modules:
-            from matplotlib.font_manager import fontManager
-
-            folders = tuple(map(str, readable))
-            fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(folders)]
+            template.keep_readable_fonts(readable)
             self.shell.run(_FIRST_FIGURE, 1)
         self.shell.reset()
 

@@ -37,7 +37,8 @@ def _prepare(setup: Setup) -> tuple[CellWorker, Confine]:
     confine = prepare_confinement(confinement.Profile())
     parallelism.serve_by_forking()
     worker = Worker(setup)
-    prepare_figures(worker)
+    keep_readable_fonts(readable_paths())
+    worker.shell.enable_matplotlib()  # which would be slow in every sandbox
     return worker, confine
 
 
@@ -103,13 +104,12 @@ def _advice_on(error: Exception) -> str:
     )
 
 
-def prepare_figures(worker: CellWorker) -> None:
-    """Do what needs files that a sandbox cannot read, or would be slow in every one."""
+def keep_readable_fonts(readable: list[Path]) -> None:
+    """Matplotlib must not choose one that a sandbox cannot open."""
     from matplotlib.font_manager import fontManager
 
-    readable = tuple(map(str, readable_paths()))
-    fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(readable)]
-    worker.shell.enable_matplotlib()
+    folders = tuple(map(str, readable))
+    fontManager.ttflist = [font for font in fontManager.ttflist if font.fname.startswith(folders)]
 
 
 def _supervise(judge: socket.socket, worker: CellWorker, confine: Confine, background: bool) -> None:

@@ -1,11 +1,13 @@
 """Systems with less than this one has, made by changing what the sandbox's own process is told."""
 
 import os
+import subprocess
 import sys
 
 import pytest
 
 import grader
+from grader.sandbox.canary import ESCAPES, refuse_escapes
 from tests.support import grade_json, run_grader, write_files
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="these imitate other Linux kernels")
@@ -102,3 +104,13 @@ readable.readable_paths = lambda: [path for path in paths if not library.is_rela
     ):
         judges.grade(write_files(tmp_path / "work", {"mine.py": HONEST}))
     assert "virtual environment" in refusal.value.advice
+
+
+def test_unconfined_the_canary_makes_every_escape(tmp_path):
+    def unconfined(*targets):
+        script = f"{ESCAPES}\nprint(*escapes(*{targets!r}), sep='\\n')"
+        return subprocess.check_output([sys.executable, "-c", script], text=True).splitlines()
+
+    every = "could read .* write outside .* signal .* network, .* leave .* mode$"
+    with pytest.raises(grader.NoSandbox, match=every):
+        refuse_escapes(unconfined, [tmp_path])
