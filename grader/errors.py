@@ -2,11 +2,27 @@
 
 from pathlib import Path
 
+from grader.texts import Text, say
+
 
 class GraderError(Exception):
-    """The grader could not do its job. The message names the cause and the next step."""
+    """The grader could not do its job. The message names the cause and the next step.
+
+    Give it a Text wherever a page can show it. As a string it is then the English.
+    """
 
     exit_status = 1
+
+    def __str__(self) -> str:
+        return self.args[0]["en"] if self._is_translated else super().__str__()
+
+    @property
+    def text(self) -> Text:
+        return self.args[0] if self._is_translated else say("errors.untranslated", problem=str(self))
+
+    @property
+    def _is_translated(self) -> bool:
+        return bool(self.args) and isinstance(self.args[0], dict)
 
 
 class UsageError(GraderError):

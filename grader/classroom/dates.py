@@ -1,10 +1,13 @@
-"""Dates and time zones as people type them. A form that could mean two things is a ValueError."""
+"""Dates and time zones as people type them. A form that could mean two things is refused."""
 
 import re
 import unicodedata
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, available_timezones
+
+from grader.errors import UsageError
+from grader.texts import say
 
 _OFFSET = r"(?:UTC|GMT)?\s*([+-])(\d\d?):?(\d\d)?"
 _MOMENT = re.compile(
@@ -14,6 +17,10 @@ _MOMENT = re.compile(
     re.IGNORECASE,
 )
 _DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d", "%Y年%m月%d日", "%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y")
+
+
+class Unclear(UsageError, ValueError):
+    """What was typed is no date, or no zone."""
 
 
 def parse_zone(text: str) -> tzinfo:
@@ -31,7 +38,15 @@ def parse_zone(text: str) -> tzinfo:
         for name in available_timezones():
             if name.lower() == text.lower().replace(" ", "_"):
                 return ZoneInfo(name)
-    raise ValueError(f'\'{text}\' is not a time zone. Write one like "Asia/Shanghai", "UTC" or "+08:00".')
+    raise Unclear(say("errors.bad_zone", text=text))
+
+
+def zone_in(value: object) -> tzinfo | None:
+    """The zone that a date names, if it is a sound one."""
+    found = _MOMENT.fullmatch(_plain(value))
+    with suppress(Unclear):
+        return parse_zone(found["zone"]) if found and found["zone"] else None
+    return None
 
 
 def parse_moment(value: object, zone: tzinfo | None, *, is_start: bool = False) -> datetime:
@@ -39,20 +54,22 @@ def parse_moment(value: object, zone: tzinfo | None, *, is_start: bool = False) 
 
     Where something starts, a day alone means its beginning.
     """
-    text = unicodedata.normalize("NFKC", str(value)).strip()
+    text = _plain(value)
     try:
         if not (found := _MOMENT.fullmatch(text)):
             raise ValueError
         clock = time.min if is_start and not found["hour"] else _time_of_day(found)
         moment = datetime.combine(_day(found["day"]), clock)
     except ValueError:
-        raise ValueError(
-            f"'{text}' is not a clear date. Write it year first: \"2030-03-01 23:59\"."
-        ) from None
+        raise Unclear(say("errors.bad_date", text=text)) from None
     zone = parse_zone(found["zone"]) if found["zone"] else zone
     if zone is None:
-        raise ValueError('the time zone is missing. Add a line such as time_zone = "Asia/Shanghai".')
+        raise Unclear(say("errors.no_zone"))
     return moment.replace(tzinfo=zone)
+
+
+def _plain(value: object) -> str:
+    return unicodedata.normalize("NFKC", str(value)).strip()
 
 
 def _day(text: str) -> date:

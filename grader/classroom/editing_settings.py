@@ -11,7 +11,6 @@ from grader.classroom.folder import ClassFolder
 from grader.classroom.opening import start_assignment
 from grader.classroom.settings import parse_settings, policy_of
 from grader.course.model import Assignment
-from grader.errors import UsageError
 from grader.files import write_atomically
 from grader.reading.decoding import decode
 
@@ -73,8 +72,5 @@ def _editing(folder: ClassFolder, assignment: Assignment) -> Iterator[Any]:
         document.setdefault(assignment.name, tomlkit.table())
         yield document[assignment.name]
         text = tomlkit.dumps(document)
-        try:
-            parse_settings(text)
-        except ValueError as error:
-            raise UsageError(str(error)) from None
+        parse_settings(text)
         write_atomically(folder.settings, text, durable=True)

@@ -11,6 +11,7 @@ from grader.classroom.keys import instructor, issue_key, sign_in_link
 from grader.classroom.models import AssignmentState, ClassState, Person
 from grader.classroom.people import add_person, folded, taken_ids
 from grader.errors import UsageError
+from grader.texts import say
 
 
 class Invitation(NamedTuple):
@@ -24,7 +25,7 @@ def invite(people: list[Person], address: str) -> list[Invitation]:
     """Each gets a new key, which ends their earlier one."""
     for person in people:
         if not person.active:
-            raise UsageError(f"{person} has dropped out. Take in a roster that lists them first.")
+            raise UsageError(say("errors.dropped_out", person=person))
     keys = {person: issue_key(person) for person in dict.fromkeys(people)}
     return [Invitation(person, key, sign_in_link(address, key)) for person, key in keys.items()]
 
@@ -39,7 +40,7 @@ def staff_member(id: str, name: str = "") -> Person:
     """Entered if they are new. A student is never made staff: that would show them the hidden checks."""
     known = next((each for each in Person.objects.all() if folded(each.student) == folded(id)), None)
     if known and not known.is_staff:
-        raise UsageError(f"{known} is a student. Give the member of staff another id.")
+        raise UsageError(say("errors.is_student", person=known))
     return known or add_person(id, taken_ids(), is_staff=True, name=name)
 
 

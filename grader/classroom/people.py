@@ -9,6 +9,7 @@ from django.db import transaction
 
 from grader.classroom.models import Alias, Person
 from grader.errors import UsageError
+from grader.texts import say
 
 _CHINESE = re.compile("[\u3400-\u9fff]+")
 
@@ -73,9 +74,10 @@ def merge_people(duplicate: Person, person: Person) -> None:
     person.refresh_from_db()
     person = person.merged_into or person
     if duplicate == person or duplicate.merged_into:
-        raise UsageError(f"{duplicate} is the same person as {duplicate.merged_into or person} already.")
+        same = duplicate.merged_into or person
+        raise UsageError(say("errors.merged_already", duplicate=duplicate, person=same))
     if duplicate.is_staff or person.is_staff:
-        raise UsageError("Only students can be merged.")
+        raise UsageError(say("errors.staff_merged"))
     Person.objects.filter(merged_into=duplicate).update(merged_into=person)
     duplicate.merged_into, duplicate.key_hash = person, None
     duplicate.save()
@@ -88,4 +90,4 @@ def merge_people(duplicate: Person, person: Person) -> None:
 def unmerge(duplicate: Person) -> None:
     """They get back the attempts and marks that they had before the merge."""
     if not Person.objects.filter(pk=duplicate.pk).exclude(merged_into=None).update(merged_into=None):
-        raise UsageError(f"{duplicate} is not merged with anyone.")
+        raise UsageError(say("errors.not_merged", person=duplicate))

@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
+from functools import partial
 from typing import Any
 
-from grader.classroom.dates import parse_moment, parse_zone
+from grader.classroom.dates import parse_moment, parse_zone, zone_in
 from grader.classroom.deadlines import Dates, Policy, comparable
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import AssignmentState
@@ -16,6 +17,7 @@ from grader.course.loading import Course
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.reading.decoding import decode
+from grader.texts import say
 
 TEMPLATE = """\
 # Deadlines. To set one, remove the # from the lines you need. Each assignment has its own [section].
@@ -47,18 +49,19 @@ def read_settings(folder: ClassFolder) -> dict[str, Policy]:
         return {}
     text = decode(path.read_bytes())
     if text is None:
-        raise UsageError(f"{path} is not a text file. Save it as UTF-8.")
+        raise _mistake("not_text", path=path)
     try:
         return parse_settings(text)
-    except tomllib.TOMLDecodeError as error:
-        advice = 'Put dates and student ids in straight quotes, as in due = "2030-03-01 23:59".'
-        raise UsageError(f"{path}: {error}. {advice}") from None
-    except ValueError as error:
-        raise UsageError(f"{path}: {error}") from None
+    except UsageError as error:
+        raise _mistake("in_file", path=path, problem=error.text) from None
 
 
 def parse_settings(text: str) -> dict[str, Policy]:
-    return {name: _policy(name, section) for name, section in tomllib.loads(text).items() if section != {}}
+    try:
+        tables = tomllib.loads(text)
+    except tomllib.TOMLDecodeError as error:
+        raise _mistake("not_toml", cause=error) from None
+    return {name: _policy(name, table) for name, table in tables.items() if table != {}}
 
 
 def course_zone(folder: ClassFolder, assignment: str) -> tzinfo | None:
@@ -72,96 +75,107 @@ def policy_of(folder: ClassFolder, assignment: Assignment) -> Policy:
     if others := policies.keys() - {assignment.name}:
         names = Course(assignment.root).names()
         for name in sorted(others - {*names, *AssignmentState.objects.values_list("name", flat=True)}):
-            raise UsageError(f"{folder.settings}: [{name}] is no assignment. Use: {', '.join(names)}.")
+            problem = say("errors.no_assignment", name=name, names=", ".join(names))
+            raise _mistake("in_file", path=folder.settings, problem=problem)
     return policies.get(assignment.name, Policy())
+
+
+def _mistake(message: str, /, **values: object) -> UsageError:
+    return UsageError(say(f"errors.{message}", **values))
 
 
 def _policy(name: str, table: object) -> Policy:
     if not isinstance(table, dict):
-        raise ValueError(f"'{name}' must come under a line with the assignment's name in [brackets].")
-    _require_keys(name, table, _KEYS, f" Student ids go under [{name}.extensions].")
-    zone = _read(name, table, "time_zone", lambda value: parse_zone(str(value)))
+        raise _mistake("outside_table", name=name)
+    _require_keys(name, table, _KEYS, "unknown_key_or_id")
+    named_zone = _read(name, table, "time_zone", lambda value: parse_zone(str(value)))
+    zone = named_zone or _written_zone(table)
     dates = _dates(name, table, Dates(), zone)
-    zone = zone or next((date.tzinfo for date in (dates.due, dates.closes, dates.opens) if date), None)
     sections = {}
     for section, own in _table(name, table, "sections").items():
         where = f"{name}.sections.{section}"
         if not isinstance(own, dict):
-            raise ValueError(f"a section's dates go under a line [{where}].")
-        _require_keys(where, own, _DATES)
-        sections[folded(section.strip())] = _dates(where, own, dates, zone)
+            raise _mistake("section_table", where=where)
+        _require_keys(where, own, _DATES, "unknown_key")
+        own_zone = named_zone or _written_zone(own) or zone
+        sections[folded(section.strip())] = _dates(where, own, dates, own_zone)
     dues = [each.due for each in (dates, *sections.values()) if each.due]
     if not dues and table.keys() & {*_NUMBERS, "extensions"}:
-        raise ValueError(f'[{name}] needs a line such as due = "2030-03-01 23:59".')
+        raise _mistake("no_due", name=name)
     zone = zone or next((due.tzinfo for due in dues), None) or UTC
-    given = _table(name, table, "extensions")
+    given, group_size = _table(name, table, "extensions"), _read(name, table, "group_size", _group_size)
     return Policy(
         dates,
         zone,
         sections,
-        {comparable(id): _read(name, given, id, lambda value: _extension(value, zone)) for id in given},
+        {comparable(id): _read(name, given, id, partial(_extension, zone)) for id in given},
         counts=_read(name, table, "counts", _counts) or "best",
-        group_size=_read(name, table, "group_size", _group_size) or 1,
-        is_individual=_read(name, table, "group_size", _group_size) == 1,
-        **{key: _number(name, key, table[key]) for key in _NUMBERS if key in table},
+        group_size=group_size or 1,
+        is_individual=group_size == 1,
+        **{key: _read(name, table, key, partial(_number, _NUMBERS[key])) for key in _NUMBERS if key in table},
     )
 
 
 def _read(where: str, table: dict[str, Any], key: str, parse: Callable[[Any], Any]) -> Any:
     try:
         return parse(table[key]) if key in table else None
-    except ValueError as error:
-        raise ValueError(f"[{where}] {key}: {error}") from None
+    except UsageError as error:
+        raise _mistake("at_key", where=where, key=key, problem=error.text) from None
 
 
-def _require_keys(where: str, table: dict[str, Any], known: list[str], advice: str = "") -> None:
+def _require_keys(where: str, table: dict[str, Any], known: list[str], message: str) -> None:
     if unknown := [key for key in table if key not in known]:
-        raise ValueError(f"[{where}] has the unknown key '{unknown[0]}'. Use: {', '.join(known)}.{advice}")
+        raise _mistake(message, where=where, key=unknown[0], known=", ".join(known))
 
 
 def _table(name: str, table: dict[str, Any], key: str) -> dict[str, Any]:
     inner = table.get(key, {})
     if not isinstance(inner, dict):
-        raise ValueError(f"{key} go under a line of their own, which starts [{name}.{key}.")
+        raise _mistake("own_table", name=name, key=key)
     return inner
+
+
+def _written_zone(table: dict[str, Any]) -> tzinfo | None:
+    """Without `time_zone`, the zone in one date holds for those beside it."""
+    return next(filter(None, (zone_in(table.get(key, "")) for key in ("due", "closes", "opens"))), None)
 
 
 def _dates(where: str, table: dict[str, Any], usual: Dates, zone: tzinfo | None) -> Dates:
     def moment(key: str) -> datetime:
-        found = _read(where, table, key, lambda value: parse_moment(value, zone, is_start=key == "opens"))
-        return found.astimezone(zone) if zone else found
+        found = _read(where, table, key, partial(parse_moment, zone=zone, is_start=key == "opens"))
+        return found.astimezone(zone)
 
     dates = replace(usual, **{key: moment(key) for key in _DATES if key in table})
     if dates.closes and dates.due and dates.closes < dates.due:
-        raise ValueError(f"[{where}] closes before it is due. Give it a later `closes`.")
+        raise _mistake("closes_early", where=where)
     return dates
 
 
 def _counts(value: object) -> str:
     if (word := str(value).strip().lower()) not in ("best", "latest"):
-        raise ValueError('write "best" or "latest".')
+        raise _mistake("bad_counts")
     return word
 
 
 def _group_size(value: object) -> int:
     if not re.fullmatch(r"[1-9]\d?", str(value).strip()):
-        raise ValueError("write a whole number from 1 to 99.")
+        raise _mistake("bad_group_size")
     return int(str(value))
 
 
-def _number(name: str, key: str, value: object) -> float:
+def _number(most: int, value: object) -> float:
     text = str(value).removesuffix("%")
-    if not re.fullmatch(r"\d+(\.\d+)?", text) or float(text) > _NUMBERS[key]:
-        raise ValueError(f"[{name}] {key}: write a number from 0 to {_NUMBERS[key]}, such as 10.")
+    if not re.fullmatch(r"\d+(\.\d+)?", text) or float(text) > most:
+        raise _mistake("bad_number", most=most)
     return float(text)
 
 
-def _extension(value: object, zone: tzinfo) -> datetime | timedelta:
+def _extension(zone: tzinfo, value: object) -> datetime | timedelta:
     if isinstance(value, dict):
-        raise ValueError("put a student id that has a dot in quotes.")
+        raise _mistake("dotted_id")
     if length := re.fullmatch(r"\+?(\d{1,4}(?:\.\d+)?)\s*(days?|d|天|hours?|h|小时)", str(value).strip()):
         return timedelta(hours=float(length[1]) * (24 if length[2][0] in "d天" else 1))
     try:
         return parse_moment(value, zone)
-    except ValueError as error:
-        raise ValueError(f'{error} A length such as "2 days" or "12 hours" works too.') from None
+    except UsageError as error:
+        raise _mistake("bad_extension", problem=error.text) from None

@@ -1,6 +1,6 @@
 """Django's settings for the site."""
 
-from importlib.util import find_spec
+from importlib.metadata import distribution
 from pathlib import Path
 
 from django.conf import settings
@@ -21,7 +21,7 @@ def configure(site: Site) -> None:
     secret = ClassState.objects.get().secret_key
     # A browser shares cookies among the ports of a host, where two classes may be served.
     suffix = digest_of(secret)[:8]
-    libraries = filter(None, map(find_spec, ["django_ace", "django_htmx"]))
+    editor = Path(str(distribution("django-ace").locate_file("django_ace/static")))
     values = {
         "SITE": site,
         "SECRET_KEY": secret,
@@ -44,10 +44,7 @@ def configure(site: Site) -> None:
         "CSRF_FAILURE_VIEW": "grader.web.errors.stale_form",
         "DATA_UPLOAD_MAX_MEMORY_SIZE": MAX_REQUEST_BYTES,
         "STATIC_URL": "/static/",
-        "STATICFILES_DIRS": [
-            Path(__file__).with_name("static"),
-            *(Path(str(library.origin)).with_name("static") for library in libraries),
-        ],
+        "STATICFILES_DIRS": [Path(__file__).with_name("static"), editor],
         "WHITENOISE_USE_FINDERS": True,
         "WHITENOISE_ALLOW_ALL_ORIGINS": False,
     }

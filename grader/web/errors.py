@@ -38,7 +38,7 @@ def grader_error(request: Request, error: GraderError) -> HttpResponse:
     """Its text names files and may quote the course, so only staff read it."""
     log.error("%s", error)
     is_staff = request.person and request.person.is_staff
-    return error_response(request, Refusal(503, {"en": str(error)} if is_staff else say("web.needs_staff")))
+    return error_response(request, Refusal(503, error.text if is_staff else say("web.needs_staff")))
 
 
 def bad_request(request: Request, exception: Exception) -> HttpResponse:

@@ -185,5 +185,17 @@ def test_settings_as_notepad_saves_them(folder, encoding):
     ],
 )
 def test_a_mistake_in_the_settings_is_named(folder, assignment, settings, message):
-    with pytest.raises(UsageError, match=f"settings.toml: .*{message}"):
+    with pytest.raises(UsageError, match=f"settings.toml: .*{message}") as refusal:
         grade_at(folder, assignment, settings, None)
+    assert re.search("[一-龥]{2}", refusal.value.text["zh"]) and "英文）" not in refusal.value.text["zh"]
+
+
+@pytest.mark.parametrize("table", ["[sums]", '[sums]\ndue = "2030-02-01 12:00Z"\n[sums.sections.b]'])
+@pytest.mark.parametrize("zoned", ["opens", "due", "closes"])
+def test_the_zone_in_one_date_holds_for_those_beside_it(folder, table, zoned):
+    days = {"opens": 1, "due": 2, "closes": 3}
+    lines = [f'{key} = "2030-03-0{day} 12:00{" +08:00" * (key == zoned)}"' for key, day in days.items()]
+    folder.settings.write_text("\n".join([table, *lines]))
+    policy = read_settings(folder)["sums"]
+    dates = policy.sections.get("b", policy.dates)
+    assert vars(dates) == {key: datetime(2030, 3, day, 4, tzinfo=UTC) for key, day in days.items()}

@@ -35,7 +35,7 @@ def home(request: Request) -> HttpResponse:
         try:
             assignments.append(site.assignment(name))
         except AuthoringError as error:  # One that is still being written must not hide the others.
-            problems.append(str(error))
+            problems.append(error.text)
     assignments.sort(key=lambda assignment: assignment.order)
     return page(
         request,
@@ -75,7 +75,7 @@ def board(request: Request, assignment: Assignment) -> HttpResponse:
 @for_staff("GET", "POST")
 def dates(request: Request, assignment: Assignment) -> HttpResponse:
     """Also where an assignment is opened, and its marks are released."""
-    folder, problem = request.site.folder, ""
+    folder, problem = request.site.folder, None
     if request.method == "POST":
         try:
             set_dates(
@@ -84,7 +84,7 @@ def dates(request: Request, assignment: Assignment) -> HttpResponse:
             notify(request, say("staff.dates_saved"))
             return redirect("dates", assignment.name)
         except UsageError as error:
-            problem = str(error)
+            problem = error.text
     return page(
         request,
         "staff/dates.html",

@@ -26,7 +26,7 @@ def people(request: Request) -> HttpResponse:
         try:
             notify(request, _change(request))
         except UsageError as error:
-            notify(request, say("staff.not_changed", reason=str(error)), "urgent")
+            notify(request, say("staff.not_changed", reason=error.text), "urgent")
         return redirect("people")
     text = request.GET.get("q", "").strip()
     wanted = Q(student__icontains=text) | Q(name__icontains=text) | Q(section__icontains=text)
@@ -44,7 +44,7 @@ def new_key(request: Request, person: int) -> HttpResponse:
     try:
         (invitation,) = invitations.invite([person_with_key(person)], _address(request))
     except UsageError as error:
-        raise Refusal(409, say("staff.not_changed", reason=str(error))) from None
+        raise Refusal(409, say("staff.not_changed", reason=error.text)) from None
     return page(request, "staff/key.html", invitation=invitation)
 
 

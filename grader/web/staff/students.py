@@ -45,7 +45,7 @@ def extend(request: Request, assignment: Assignment, person: int) -> HttpRespons
         set_extension(request.site.folder, assignment, grade.student, ids, typed)
         notify(request, say("staff.extended" if typed else "staff.extension_removed"))
     except UsageError as error:
-        notify(request, say("staff.not_changed", reason=str(error)), "urgent")
+        notify(request, say("staff.not_changed", reason=error.text), "urgent")
     return redirect("staff_student", assignment.name, person)
 
 

@@ -186,6 +186,20 @@ def test_a_mistake_in_the_settings_is_explained_to_staff(site, staff):
     assert response.status_code == 503 and "unknown key &#39;deu&#39;" in response.text
 
 
+def test_a_chinese_page_gives_its_errors_in_chinese(site, staff, submit):
+    submit("a")
+    staff.post("/language", {"language": "zh"})
+    extension = f"{BASE}students/{person('a').pk}/extension"
+    for address, fields, words in [
+        (f"{BASE}dates", {"due": "soon"}, "不是明确的日期"),
+        (extension, {"until": "2 days"}, "需要截止时间"),
+        ("/staff/people/", {"action": "add_staff", "id": "a"}, "是学生"),
+    ]:
+        assert words in staff.post(address, fields, follow=True).text
+    site.folder.settings.write_text("[stats]\ndeadline = 1")
+    assert "未知的键" in staff.get(BASE).text
+
+
 def test_an_assignment_that_is_being_written_hides_no_other(site, staff):
     (site.course.root / "solutions/draft").mkdir()
     (site.course.root / "solutions/draft/assignment.toml").write_text("title =")
