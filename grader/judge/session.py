@@ -1,5 +1,6 @@
 """One submission's code, kept loaded in a sandbox for as long as its checks need one."""
 
+from itertools import count
 from typing import Any
 
 from grader import limits
@@ -30,6 +31,7 @@ class Session:
         self._until: int | None = None
         self._is_behind = False
         self._timeouts: dict[tuple[str, str, bool], Stopped] = {}
+        self._shared: dict[str, dict[Any, Any]] = {}
         self._hopeless: Stopped | None = None
         self.cpu_seconds = 0.0
         self.gave_up = False
@@ -45,11 +47,18 @@ class Session:
             self._close_sandbox()
         self._until, self._is_behind = checkpoint, True
         self._timeouts.clear()
+        self._shared.clear()
 
     def connect(self, level: Level, test: str, use: Use | None = None) -> Connection:
         """The line for one test. Its clock starts with its first call."""
         seed = seeds.for_sandbox(self._job.seed, test)
-        starts = [CheckStart(seed, level.id, level.forbidden, use.names if use else ())]
+        start = CheckStart(seed, level.id, level.forbidden, use.names if use else ())
+        starts, restarts = [start], count()
+
+        def restart(name: str) -> None:
+            connection.handles.clear()
+            name = f"shared/{name}" if name else f"{test}/{next(restarts)}"
+            starts[:] = [start._replace(seed=seeds.for_sandbox(self._job.seed, name))]
 
         def send(name: str, request: bytes) -> Any:
             if earlier := self._timeouts.get((level.id, name, bool(use))):
@@ -72,6 +81,7 @@ class Session:
                 raise
 
         connection = Connection(send, *self._assignment.interface)
+        connection.shared, connection.restart = {} if use else self._shared.setdefault(level.id, {}), restart
         refer = connection.handle_for
         return connection
 

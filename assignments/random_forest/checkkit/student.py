@@ -64,6 +64,10 @@ class Connection:
         self.printed: Printed | None = None
         """Since it was last read, if the check listens."""
         self.typed = ""
+        self.shared: dict[Any, Any] = {}
+        """The results of `shared` helpers. The judge gives a level's checks one dict."""
+        self.restart: Callable[[str], None] = lambda _: None
+        """Go on as a new check would, with the random draws of the given name, or else with new ones."""
 
     def ask(self, about: "Handle", action: str, *arguments: Any) -> Any:
         if self.printed is None:
