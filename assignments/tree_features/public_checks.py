@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 
-from checkkit import StudentError, as_dict, as_list, as_number, as_numbers, close, expect, fail, level
+from checkkit import StudentError, as_dict, as_list, as_number, as_numbers, close, expect, fail, level, shared
 
 PARTS = ["tree", "lr", "test"]
 MODELS = ["raw", "rf_leaves", "rf_leaves_raw", "gbdt_leaves", "gbdt_leaves_raw"]
@@ -142,8 +142,8 @@ EXAMPLE_LEAVES = np.array([[2, 1], [3, 1], [4, 2], [2, 2]])
 def test_encoder_example(student):
     """In the worked example, E @ E.T counts the shared leaves."""
     E = encode(fitted_encoder(student, EXAMPLE_LEAVES), EXAMPLE_LEAVES)
-    shared = [[2, 1, 0, 1], [1, 2, 0, 0], [0, 0, 2, 1], [1, 0, 1, 2]]
-    expect(close(E @ E.T, shared), "shared_leaves", expected=shared, actual=(E @ E.T).astype(int))
+    counts = [[2, 1, 0, 1], [1, 2, 0, 0], [0, 0, 2, 1], [1, 0, 1, 2]]
+    expect(close(E @ E.T, counts), "shared_leaves", expected=counts, actual=(E @ E.T).astype(int))
 
 
 @level("one_hot", points=1)
@@ -242,9 +242,9 @@ def aucs_from(student, parts, forest, gbdt):
     return {name: as_number(found[name], f'compare_models(…)["{name}"]') for name in MODELS}
 
 
-def runs_from(student, datasets, forest, gbdt):
+def runs_from(repeat_experiment, datasets, forest, gbdt):
     """One row for each seed, and one column for each model."""
-    found = as_dict(student.repeat_experiment(datasets, forest, gbdt), MODELS)
+    found = as_dict(repeat_experiment(datasets, forest, gbdt), MODELS)
     expect(not isinstance(found["raw"], float), "runs_averaged")
     too_long = isinstance(found["raw"], list) and len(found["raw"]) > len(datasets)
     expect(not too_long, "runs_piled_up", seeds=len(datasets))
@@ -262,10 +262,15 @@ def test_comparison_example(student):
     expect(fits, "band_aucs", actual=aucs)
 
 
+@shared
+def band_runs(student):
+    return runs_from(student.repeat_experiment, {0: band(240), 1: band(240)}, *small_models())
+
+
 @level("experiment", points=1)
 def test_repetition_example(student):
     """Two seeds give two AUCs for each model."""
-    runs = runs_from(student, {0: band(240), 1: band(240)}, *small_models())
+    runs = band_runs(student)
     # Leaves lose only if 60 random rows miss a whole side of the band (3e-7), and even then rarely.
     fits = runs.min() >= 0 and runs.max() <= 1 + 1e-6 and (runs[:, 1:].mean(axis=1) > runs[:, 0]).all()
     expect(fits, "band_runs", actual=runs.T)

@@ -63,6 +63,17 @@ def scored_rows(rng, positives=50, negatives=90):
     return y, pointing_up(y, (ranks + 1) / (len(y) + 1))
 
 
+def one_large_class(rng, label):
+    """The last rows of the large class differ from all the others, so no part of it has the whole's AUC.
+
+    With few pairs and few distinct scores, plain loops stay quick. No pair is tied. No random sample of
+    2,000 rows has that AUC either: it would be a multiple of 1/6000, and the whole's is not.
+    """
+    large = np.repeat([0.9, 0.7, 0.1], [1900, 690, rng.integers(11, 20)])
+    y, scores = np.repeat([0, 1], [3, len(large)]), np.r_[0.2, 0.8, 0.3, large]
+    return (y, scores) if label else (1 - y, 1 - scores)
+
+
 def pointing_up(y, scores):
     """An AUC below 0.5 has its own check."""
     return scores if by_pairs(y, scores) >= 0.5 else 1 - scores
@@ -84,6 +95,8 @@ def test_auc_without_ties(student, rng):
     ]:
         y, scores = scored_rows(rng, positives, negatives)
         expect_auc(student, y, scores)
+    for label in (1, 0):
+        expect_auc(student, *one_large_class(rng, label))
 
 
 @level("auc", points=5)

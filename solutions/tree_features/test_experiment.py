@@ -10,8 +10,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
-from checkkit import as_list, as_numbers, close, expect, fail, level
-from public_checks import MODELS, aucs_from, runs_from
+from checkkit import StudentError, as_list, as_numbers, close, expect, fail, level, replacing, shared
+from public_checks import MODELS, aucs_from, band_runs, runs_from
 from solutions.tree_features.oracle import Stack, draw_part, draw_parts, fitted_on_wrong_rows, grown
 
 OTHER_PENALTIES = [("wrong_model_auc", {"C": C}) for C in (0.1, 10, 1e6)]
@@ -86,9 +86,6 @@ class Experiment:
             ]
         return self.mistaken[name]
 
-    def results(self, student):
-        return aucs_from(student, self.parts, self.forest, self.gbdt)
-
     def catches_raw(self):
         """raw has a check of its own, so no other model makes up for a mistake that gives a right AUC."""
         values = [value for key, value in self.mistakes("raw") if key != "tree_rows"]  # It has no trees.
@@ -103,10 +100,16 @@ def experiment_for(seed):
     return experiment
 
 
+@shared
+def results(student, seed):
+    experiment = experiment_for(seed)
+    return aucs_from(student, experiment.parts, experiment.forest, experiment.gbdt)
+
+
 def diagnose(student, seed, name, value):
     """AUCs often agree by chance, so one mistake alone must explain those of two experiments."""
     second = experiment_for(seed + 1)
-    again = second.results(student)[name]
+    again = results(student, seed + 1)[name]
     pairs = zip(experiment_for(seed).mistakes(name), second.mistakes(name), strict=True)
     gaps = [(max(abs(value - one), abs(again - other)), key) for (key, one), (_, other) in pairs]
     gap, key = min(gaps, key=lambda pair: pair[0])
@@ -115,7 +118,7 @@ def diagnose(student, seed, name, value):
 
 def expect_aucs(student, seed, names):
     experiment = experiment_for(seed)
-    aucs = experiment.results(student)
+    aucs = results(student, seed)
     for name in names:
         if not within(aucs[name], experiment.ranges[name]):
             fail(diagnose(student, seed, name, aucs[name]), name=name)
@@ -141,13 +144,36 @@ def test_concatenated_aucs(student, seed):
     expect_aucs(student, seed, ["rf_leaves_raw", "gbdt_leaves_raw"])
 
 
-def own_run(student, dataset, seed, models):
+def own_parts(student, dataset, seed):
     parts = []
     for part in as_list(student.three_way_split(*dataset, seed), 3):
         X, y = as_list(part, 2)
         X = as_numbers(X, (None, 11))
         parts.append((X, as_numbers(y, (len(X),)).astype(int)))
-    return np.array(list(aucs_from(student, parts, *models).values()))
+    return parts
+
+
+def digest_of_inputs(parts, forest, gbdt, names=tuple(MODELS)):
+    """Serves as compare_models, and fits nothing. Code that relies on the order of its keys will not pass."""
+    import zlib
+
+    arrays = [np.asarray(array, float).tobytes() for part in parts for array in part]
+    settings = repr([forest.get_params(), gbdt.get_params()]).encode()
+    values = np.random.default_rng([zlib.crc32(item) for item in [*arrays, settings]]).random(len(names))
+    return dict(zip(names[::-1], values.tolist(), strict=True))
+
+
+def only_passes_on(student, datasets, models):
+    """Whether repeat_experiment is seen to give compare_models the right inputs, and to file its results."""
+    try:
+        if close(*band_runs(student)):  # Perhaps compare_models refills one dict, which a digest would hide.
+            return False
+        quick = replacing(student.repeat_experiment, {"__main__.compare_models": digest_of_inputs})
+        runs = runs_from(quick, datasets, *models)
+    except (StudentError, AssertionError):
+        return False
+    digests = [digest_of_inputs(own_parts(student, data, seed), *models) for seed, data in datasets.items()]
+    return close(runs, [[digest[name] for name in MODELS] for digest in digests], 1e-12)
 
 
 @level("experiment", points=3)
@@ -157,9 +183,12 @@ def test_each_seed_has_its_run(student, rng):
     settings["random_state"] = int(rng.integers(100))
     models = RandomForestClassifier(**settings), GradientBoostingClassifier(**settings)
     datasets = {int(rng.integers(low, 2 * low)): draw_part(rng, 240) for low in (5000, 100)}
-    runs = runs_from(student, datasets, *models)
+    if only_passes_on(student, datasets, models):
+        return
+    runs = runs_from(student.repeat_experiment, datasets, *models)
     expect(not close(runs[0], runs[1]), "runs_identical")
     # Comparing with the student's own functions keeps their mistakes from costing this check too.
-    expected = np.array([own_run(student, dataset, seed, models) for seed, dataset in datasets.items()])
+    splits = [own_parts(student, dataset, seed) for seed, dataset in datasets.items()]
+    expected = np.array([list(aucs_from(student, parts, *models).values()) for parts in splits])
     if not close(runs, expected, 0.005):
         fail("runs_reordered" if close(runs[::-1], expected, 0.005) else "wrong_runs")

@@ -7,12 +7,12 @@ import numpy as np
 from sklearn.ensemble import GradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression
 
-from checkkit import StudentError, close, expect, fail, level
+from checkkit import StudentError, close, constant, expect, fail, level
 from public_checks import numbers_from, scores_from
 from solutions.tree_features.oracle import Stack, draw_parts, fitted_on_wrong_rows, grown
 
 # The regression has one optimum. Column order, float32 and the solver's stopping point move a score far less.
-TOLERANCE = 0.02
+TOLERANCE = constant("score_tolerance")
 KINDS = [RandomForestClassifier, GradientBoostingClassifier]
 
 

@@ -100,3 +100,15 @@ right_auc = roc_auc
 def roc_auc(y_true, scores):
     rows = np.argsort(-scores)[:1000]
     return right_auc(y_true[rows], scores[rows])
+
+
+# %% wrong two_thousand_of_a_class check=test_auc_without_ties says=wrong_auc loses=4
+def roc_auc(y_true, scores):
+    gaps = scores[y_true == 1, None][:2000] - scores[y_true == 0][:2000]
+    return np.mean((gaps > 0) + (gaps == 0) / 2)
+
+
+# %% wrong negatives_sampled check=test_auc_without_ties says=wrong_auc loses=4
+def roc_auc(y_true, scores):
+    gaps = scores[y_true == 1, None] - np.random.permutation(scores[y_true == 0])[:2000]
+    return np.mean((gaps > 0) + (gaps == 0) / 2)

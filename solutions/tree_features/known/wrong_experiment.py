@@ -126,3 +126,12 @@ right_comparison = compare_models
 
 def compare_models(parts, forest, gbdt):
     return right_comparison(parts, forest.set_params(random_state=42), gbdt.set_params(random_state=42))
+
+
+# %% wrong one_dict_refilled check=test_each_seed_has_its_run says=runs_identical
+right_comparison, aucs = compare_models, {}
+
+
+def compare_models(parts, forest, gbdt):
+    aucs.update(right_comparison(parts, forest, gbdt))
+    return aucs
