@@ -3,7 +3,7 @@
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from grader.authoring.kernel import kernel_problems
@@ -110,7 +110,9 @@ def _job(assignment: Assignment, answer: KnownAnswer, work: Work, seed: int, see
         return Job.of(work, seed)
     if answer.races or (seeds == 1 and answer.loses is None):
         return Job.of(work, seed, only=(answer.check,))
-    return Job.of(work, seed, levels=None if 1 <= seed <= _WHOLE_SEEDS else _own_levels(assignment, answer))
+    if 1 <= seed <= _WHOLE_SEEDS:
+        return Job.of(work, seed)
+    return replace(Job.of(work, seed, levels=_own_levels(assignment, answer)), others_pass=not answer.alone)
 
 
 def _misweighed(assignment: Assignment, answer: KnownAnswer, verdict: Verdict) -> str:

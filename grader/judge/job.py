@@ -19,6 +19,8 @@ class Job:
     """Run just these checks, and stop after the first level that fails: enough to show an answer caught."""
     levels: tuple[str, ...] | None = None
     """Run just these levels."""
+    others_pass: bool = False
+    """The levels that are left out are known to pass, so none is run to see whether it needs a stand-in."""
     practice: bool = False
     """The student will see all that this finds. So it leaves out the hidden checks that ignore the seed."""
     patience: float | None = None

@@ -27,9 +27,9 @@ from grader.errors import AuthoringError, GraderError, SetupFailed
 from grader.judge import seeds
 from grader.judge.comparing import Comparer, draws_at_random
 from grader.judge.job import Job, Verdict
+from grader.judge.retries import Retries
 from grader.judge.session import Session
 from grader.judge.stand_in import Use
-from grader.judge.tries import Tries
 from grader.judge.wording import Failure, Wording
 from grader.results import CheckResult, LevelResult
 from grader.sandbox.client import Stopped
@@ -111,7 +111,9 @@ class Judge:
         self._replies: dict[str, Any] = {}
         start = time.process_time()
         try:
-            levels = Tries(self._assignment, job, self._session, self._run, self._is_safe).make(self._wording)
+            levels = Retries(self._assignment, job, self._session, self._run, self._is_safe).make(
+                self._wording
+            )
         except Exception:
             return Verdict(error=traceback.format_exc())
         finally:

@@ -67,6 +67,9 @@ class Wording:
     def stood_in(self, names: list[str]) -> Text:
         return say("judge.stood_in", names=", ".join(names))
 
+    def misfit(self, names: tuple[str, ...]) -> Text:
+        return say("judge.misfit", names=", ".join(names))
+
     def builds_on(self, level: Level, failed: list[Level]) -> list[Text]:
         """One line on the earlier levels that failed and whose code this one uses."""
         used = {*level.names, *self._loading.report.uses.get(level.id, ())}

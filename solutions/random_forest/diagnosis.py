@@ -27,6 +27,14 @@ def tally(votes: np.ndarray) -> np.ndarray | str:
     )
 
 
+def telling_votes(labels: np.ndarray) -> np.ndarray:
+    """A square table. Every other sample has a majority, since code may fall back on a tree without one."""
+    rng = np.random.default_rng(0)
+    votes = rng.choice(labels, (41, 41))
+    votes[:22, ::2] = votes[0, ::2]
+    return rng.permuted(votes, axis=0)
+
+
 def is_average(voted: list[Any], predictions: np.ndarray) -> bool:
     if predictions.dtype.kind == "U":
         return False

@@ -15,6 +15,8 @@ from public_checks import fitted_forest
 def _fit(self: Any, X: Any, y: Any, sample_weight: Any = None, check_input: bool = True) -> Any:
     from types import SimpleNamespace
 
+    self.all_fitted_ = globals().setdefault("all_fitted", [])  # Each call of the method has its own globals.
+    self.all_fitted_.append(0)
     labels = np.ravel(y)
     n_rows, self.n_features_in_ = np.shape(X)
     if n_rows != len(labels) or not self.n_features_in_:

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from checkkit import StudentError, as_array, as_number, error_from, expect, fail, level
+from checkkit import StudentError, as_array, as_list, as_number, error_from, expect, fail, level
 from public_checks import (
     ask_trees,
     columns_of,
@@ -75,10 +75,24 @@ def test_each_tree_has_its_own_bootstrap(student, rng):
         expect(len(sample.labels) == stretches, "rows_from_a_part")  # Missed by chance: 50 / e^50.
 
 
-def stored_subsets(student, width, n_trees):
+def expect_no_choosing(student):
+    """Only the first of 8 columns tells the labels apart, so the trees that have it are the better ones."""
+    X, y = two_groups([0, 1], width=8)
+    X[:, 1:] = 0
+    forest = fitted_forest(student, X[:40], y[:40], n_estimators=300)
+    stored = columns_of(forest, len(trees_of(forest)), 8)
+    shares = np.array([len(columns) / 8 for columns in stored])
+    count, deviation = sum(0 in columns for columns in stored), np.sum(shares * (1 - shares)) ** 0.5
+    # Chance exceeds 5.5 standard deviations with probability 3e-8. The better half of 600 is at 13.
+    expect(count <= shares.sum() + 5.5 * deviation, "trees_chosen", count=count, trees=len(stored))
+
+
+def forest_on(student, width, n_trees):
     X, y = two_groups([0, 1], width)
-    forest = quick_forest(student, X[:40], y[:40], n_trees)
-    trees = separate_trees(forest)
+    return quick_forest(student, X[:40], y[:40], n_trees)
+
+
+def stored_subsets(forest, trees, width):
     [[first_width]] = read_trees(trees[:1], "n_features_in_")
     stored = columns_of(forest, len(trees), width)
     expect(max(as_number(first_width, "n_features_in_"), *map(len, stored)) < width, "plain_bagging")
@@ -92,18 +106,25 @@ def test_each_tree_has_its_own_columns(student):
     """Each of the n_estimators trees has its own random subset of the columns."""
     # Of 16 columns, log2 and the square root both take 4. Drawn with replacement, 64 such subsets have
     # no repeat with probability 5e-12.
-    subsets = stored_subsets(student, 16, 64)
+    forest = forest_on(student, 16, 64)
+    subsets = stored_subsets(forest, trees := separate_trees(forest), 16)
     expect(len(subsets) == 64, "tree_count", count=len(subsets), wanted=64)
     expect(not too_few_kinds(subsets, 16), "shared_subset", actual=list(map(sorted, subsets[:6])))
     if set(range(16)).difference(*subsets):
         # This forest has 20 draws for each column, and misses one with probability 16 / e^20 = 3e-8.
-        subsets = stored_subsets(student, 16, 16 * 20 // min(map(len, subsets)))
+        forest = forest_on(student, 16, 16 * 20 // min(map(len, subsets)))
+        subsets = stored_subsets(forest, separate_trees(forest), 16)
         unused = sorted(set(range(16)).difference(*subsets))
         expect(not unused, "columns_reach_no_tree", columns=unused, n=16, trees=len(subsets))
+    if len(as_list(getattr(trees[0], "all_fitted_", []))) != 64:  # It may have trained more than it kept.
+        expect_no_choosing(student)
     # With 15 degrees of freedom, chi-square exceeds 75 with probability below 1e-7.
     counts = np.bincount([column for subset in subsets for column in subset])
     expect(chi_square(counts) < 75, "columns_not_uniform", actual=counts)
-    expect(not too_alike(stored_subsets(student, 300, 6), 300), "columns_from_a_part", n=300)
+    forest = forest_on(student, 300, 6)
+    expect(
+        not too_alike(stored_subsets(forest, separate_trees(forest), 300), 300), "columns_from_a_part", n=300
+    )
 
 
 @level("fit", points=3)

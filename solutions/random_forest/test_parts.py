@@ -20,7 +20,7 @@ from checkkit import (
     repeat,
 )
 from public_checks import as_columns, as_votes, drawn_rows, expect_size, numbered_rows
-from solutions.random_forest.diagnosis import outvoted, tally, vote_mistake
+from solutions.random_forest.diagnosis import outvoted, tally, telling_votes, vote_mistake
 from solutions.random_forest.probe import chi_square
 from solutions.random_forest.subset_bias import BIASED, evidence_of_bias, is_decided, looks_uniform
 
@@ -218,7 +218,7 @@ def expect_votes(student, *tables):
         if wrong := outvoted(voted, predictions):
             key = "not_a_label" if voted[wrong[0]] not in predictions.ravel().tolist() else "outvoted"
             with suppress(StudentError, AssertionError):
-                square = np.random.default_rng(0).choice(np.unique(predictions), (41, 41))
+                square = telling_votes(np.unique(predictions))
                 key = vote_mistake(votes_on(student, square), square) or key
             student.majority_vote(predictions)  # So that this is the call shown.
             fail(key, sample=wrong[0], votes=tally(predictions[:, wrong[0]]), label=voted[wrong[0]])

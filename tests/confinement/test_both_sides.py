@@ -13,7 +13,7 @@ from tests.support import write_files
 
 CHECKS = """
 from pathlib import Path
-from checkkit import as_iterable, as_table, close, expect, level, plots_of, printed_by, value_of
+from checkkit import as_iterable, as_table, close, expect, level, plots_of, printed_by, repeat, value_of
 
 def triple(x):
     return 3 * x
@@ -27,6 +27,12 @@ def test_callbacks(student):
 @level("mean", points=1)
 def test_a_failure_within_a_callback(student):
     student.apply(lambda x: expect(x == 1, "wrong_mean"), [1])
+
+@level("mean", points=1)
+def test_each_call_has_its_own_arguments(student):
+    ring = [[]]
+    ring.append(ring)
+    assert repeat(student.grow, 3, ring, seen=set()) == [(1, 1, True)] * 3
 
 @level("mean", points=1)
 def test_generator(student):
@@ -76,6 +82,11 @@ def apply(function, values):
     except Exception:
         return ["zero"]
 
+def grow(ring, seen):
+    ring[0].append(0)
+    seen.add(len(seen))
+    return len(ring[0]), len(seen), ring[1] is ring
+
 def count(n):
     yield from itertools.islice(itertools.count(), n)
 
@@ -96,6 +107,7 @@ def draw(values):
 WRONG = (
     RIGHT.replace("function(value)", "function(value + 1)")
     .replace("itertools.count()", "itertools.count(1)")
+    .replace("ring[0].append(0)", "pass")
     .replace("return self.k", "return 4")
     .replace('"Hello"', '"Hi"')
     .replace(", parse_dates=True)", ').rename_axis("date")')
@@ -134,7 +146,7 @@ def test_every_kind_of_check_agrees(assignment, judges, tmp_path, source, outcom
     result = judges.grade(write_files(tmp_path, {"answer.py": source}))
     assert result.status == "graded", result.details
     public = {check.id: check for check in result.levels[0].checks if check.public}
-    assert len(public) == 8
+    assert len(public) == 9
     assert {id: check.message for id, check in public.items() if check.outcome != outcome} == {}
     command = [sys.executable, "-B", "-c", source + SELF_CHECK]
     shown = json.loads(subprocess.check_output(command, cwd=assignment.handout).splitlines()[-1])

@@ -120,3 +120,9 @@ def test_endless_recursion_is_named_even_if_a_library_hides_it(grade):
         return majority_vote(p)
     """
     assert "the recursion never ends" in said(grade(followed_by(vote), levels=["vote"]))[0]
+
+
+def test_large_values_that_look_alike_show_where_they_differ():
+    names = np.array(["oak"] * 60)
+    found = explained(lambda _: expect(False, "wrong", expected=names, actual=[*names[:-1], "oa"]))
+    assert (found.expected, found.actual) == ("[59]: 'oak'", "[59]: 'oa'")

@@ -148,3 +148,33 @@ def test_hostile_arguments_end_only_the_stand_ins_sandbox(grade):
     """
     assert grade(followed_by(greedy), levels=["fit"]).score == 0
     assert lost(grade(followed_by(FIRST_TREE), levels=["predict"])) == []
+
+
+AS_TUPLES = """
+def bootstrap_sample(X, y):
+    rows = np.random.randint(len(X), size=len(X))
+    return tuple(X[rows]), tuple(y[rows])
+class RandomForestClassifier(RandomForestClassifier):
+    def fit(self, X, y):
+        self.feature_indices = [feature_subset(X.shape[1]) for _ in range(self.n_estimators)]
+        samples = [bootstrap_sample(X, y) for _ in self.feature_indices]
+        self.models = [
+            DecisionTreeClassifier().fit(rows[:, columns], labels)
+            for (rows, labels), columns in zip(samples, self.feature_indices)
+        ]
+"""
+
+
+def test_right_parts_that_do_not_fit_together_are_charged_once(grade):
+    result = grade(followed_by(AS_TUPLES))
+    assert lost(result) == ["fit"]
+    [advice] = result.levels[3].advice
+    assert "bootstrap_sample" in advice["en"] and "a list or a tuple" in advice["en"]
+    assert lost(grade(followed_by(AS_TUPLES), levels=["accuracy"])) == []
+    assert lost(grade(followed_by(AS_TUPLES), levels=["fit"])) == ["fit"]
+
+
+def test_a_levels_own_exception_is_not_put_down_to_a_helper(grade):
+    result = grade(followed_by(AS_TUPLES.replace("rows[:, columns]", "np.array(rows)[:, columns, 0]")))
+    assert lost(result) == ["fit", "predict", "accuracy", "edge_cases"]
+    assert not any("a list or a tuple" in text for text in said(result))

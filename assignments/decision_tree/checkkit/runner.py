@@ -21,7 +21,7 @@ from .tables import Parts, take_apart
 
 MAX_DEPTH = 100
 _DEPTH_OF_PARTS = 10
-_COPIED = {"ndarray", "list", "dict", "DataFrame", "Series"}
+_COPIED = {"ndarray", "list", "dict", "set", "DataFrame", "Series"}
 _SCALARS = {type(None), bool, int, float, str, bytes}
 _COMMON_NUMBERS: dict[type, type] = {np.float64: float, np.int64: int}
 """Plain loops make long lists of these, and the tests for abstract types are slow."""
@@ -68,9 +68,9 @@ class Runner:
     ) -> list[Any]:
         results: list[Any] = []
         for arguments in calls:
-            copies = [value.copy() if type(value).__name__ in _COPIED else value for value in arguments]
+            copies = [_copy(value, {}) for value in arguments]
             try:
-                result = function(*copies, **keywords)
+                result = function(*copies, **_copy(keywords, {}) if keywords else {})
             except BaseException as error:
                 vars(error)["calls_before"] = len(results)
                 raise
@@ -120,10 +120,10 @@ class Runner:
                 return np.array(value, order="C", dtype=float if value.dtype == np.longdouble else None)
             items = (self.data(item, depth + 1) for item in np.asarray(value).ravel().tolist())
             return np.fromiter(items, dtype=object, count=value.size).reshape(value.shape)
+        if isinstance(value, tuple):
+            return tuple([self.data(item, depth + 1) for item in value])
         if isinstance(value, list | range | deque | Set | ValuesView):
             return [self.data(item, depth + 1) for item in value]
-        if isinstance(value, tuple):
-            return tuple(self.data(item, depth + 1) for item in value)
         if isinstance(value, Mapping) and not hasattr(value, "tocoo"):
             return {self.key(key, depth + 1): self.data(item, depth + 1) for key, item in value.items()}
         if isinstance(value, np.bool_):
@@ -151,6 +151,23 @@ class Runner:
         if "pandas" in libraries and hasattr(value, "to_numpy"):
             return self.data(value.to_numpy(), depth)
         return self.keep(value)
+
+
+def _copy(value: Any, made: dict[int, Any]) -> Any:
+    """Of data, at every depth and with its cycles. The student's own objects stay themselves."""
+    kind = type(value)
+    if kind in _SCALARS or id(value) in made:
+        return made.get(id(value), value)
+    if kind is tuple:
+        return tuple([_copy(item, made) for item in value])
+    if kind.__name__ not in _COPIED:
+        return value
+    copy = made[id(value)] = value.copy()
+    if kind is dict:
+        copy.update({key: _copy(item, made) for key, item in value.items()})
+    elif kind is list and not _SCALARS.issuperset(map(type, value)):
+        copy[:] = [_copy(item, made) for item in value]
+    return copy
 
 
 def kept_object(owner: Any, name: str | None = None) -> Any:

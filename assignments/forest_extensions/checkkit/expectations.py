@@ -48,7 +48,10 @@ def constant(name: str) -> Any:
 
 def fail(key: str, /, *, expected: Any = _NOT_GIVEN, actual: Any = _NOT_GIVEN, **values: Any) -> NoReturn:
     filled = {name: _for_message(value) for name, value in values.items()}
-    raise Mistake(key, filled, *("" if value is _NOT_GIVEN else show(value) for value in (expected, actual)))
+    shown = ["" if value is _NOT_GIVEN else show(value) for value in (expected, actual)]
+    if shown[0] and shown[0] == shown[1]:
+        shown = _first_difference(expected, actual) or shown
+    raise Mistake(key, filled, *shown)
 
 
 def expect(condition: object, key: str, /, **values: Any) -> None:
@@ -148,6 +151,18 @@ def as_object(value: Any, what: str = "") -> Handle:
 def _expect_form(condition: object, key: str, value: Any, what: str) -> None:
     if not condition:
         fail("is_none" if value is None else key, what=what, actual=value)
+
+
+def _first_difference(*values: Any) -> list[str]:
+    """For two arrays that are too large to show."""
+    first, second = map(_to_array, values)
+    if first is None or second is None or first.shape != second.shape:
+        return []
+    differ = first.astype(object) != second.astype(object)
+    if {first.dtype.kind, second.dtype.kind} <= set("biuf"):
+        differ = ~np.isclose(first, second, rtol=1e-6, atol=1e-9, equal_nan=True)
+    places = np.argwhere(differ)[:1].tolist()
+    return [f"{place}: {show(array[tuple(place)])}" for place in places for array in (first, second)]
 
 
 def _for_message(value: Any) -> Any:

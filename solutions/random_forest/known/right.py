@@ -120,6 +120,19 @@ def feature_subset(n_features):
     return list(chosen)
 
 
+# %% right subset_as_a_set
+def feature_subset(n_features):
+    return set(np.random.permutation(n_features)[: max(1, int(np.log2(n_features)))].tolist())
+
+
+class RandomForestClassifier(RandomForestClassifier):
+    def fit(self, X, y):
+        self.feature_indices = [sorted(feature_subset(X.shape[1])) for _ in range(self.n_estimators)]
+        self.models = [
+            DecisionTreeClassifier().fit(*bootstrap_sample(X[:, c], y)) for c in self.feature_indices
+        ]
+
+
 # %% right data_frames
 import pandas as pd
 

@@ -231,3 +231,12 @@ class RandomForestClassifier(RandomForestClassifier):
             columns = (number * size + np.arange(size)) % X.shape[1]
             self.models.append(DecisionTreeClassifier().fit(*bootstrap_sample(X[:, columns], y)))
             self.feature_indices.append(columns)
+
+
+# %% wrong better_half_kept check=test_each_tree_has_its_own_columns says=trees_chosen
+class RandomForestClassifier(RandomForestClassifier):
+    def fit(self, X, y):
+        subsets = [feature_subset(X.shape[1]) for _ in range(2 * self.n_estimators)]
+        grown = [(DecisionTreeClassifier().fit(*bootstrap_sample(X[:, c], y)), c) for c in subsets]
+        grown.sort(key=lambda pair: -np.mean(pair[0].predict(X[:, pair[1]]) == y))
+        self.models, self.feature_indices = map(list, zip(*grown[: self.n_estimators], strict=True))

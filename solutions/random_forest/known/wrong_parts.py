@@ -325,3 +325,12 @@ def feature_subset(n_features):
     for place, other in enumerate(np.random.choice(n_features, size)):
         columns[[place, other]] = columns[[other, place]]
     return columns[:size]
+
+
+# %% wrong majority_or_first_tree check=test_most_frequent_label_wins says=outvoted
+def majority_vote(predictions):
+    winners = []
+    for votes in predictions.T:
+        labels, counts = np.unique(votes, return_counts=True)
+        winners.append(labels[counts.argmax()] if counts.max() > len(votes) / 2 else votes[0])
+    return np.array(winners)

@@ -1,10 +1,13 @@
-"""The tries that a check gets, and which of them counts.
+"""The runs that a check gets, and which of them counts.
 
 Every check is first run on the notebook as it ends. One that fails is tried again with a right stand-in for
 the earlier answers that failed, and again in the notebook as it was at the level's self-check.
+
+An earlier answer may also pass its level and yet not fit the code that calls it, as a list does not where an
+array is needed. The first level in which that raises pays for it, and later ones get the stand-in.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grader.checkkit.student import StudentError
@@ -17,7 +20,7 @@ from grader.results import CheckResult, LevelResult
 
 
 @dataclass
-class Try:
+class Run:
     failure: Failure | None
     result: CheckResult
     replaced: tuple[str, ...] = ()
@@ -31,7 +34,7 @@ class Try:
         return False, not too_early, bool(self.replaced)
 
 
-class Tries:
+class Retries:
     """`run` runs a check once. `is_safe` says whether its inputs may be given to the student's code."""
 
     def __init__(
@@ -44,7 +47,10 @@ class Tries:
     ) -> None:
         self._levels, self._job, self._session = assignment.levels, job, session
         self._run, self._is_safe, self._values = run, is_safe, assignment.values
-        self._best: dict[str, Try] = {}
+        self._places = {level.id: place for place, level in enumerate(self._levels)}
+        self._best: dict[str, Run] = {}
+        self._misfits: dict[str, tuple[str, ...]] = {}
+        """By level, the earlier answers that passed, and in whose place a stand-in ends an exception."""
 
     def make(self, wording: Wording) -> list[LevelResult]:
         tried = []
@@ -71,18 +77,40 @@ class Tries:
     def _could_do_better(self, level: Level, check: Check) -> bool:
         """A pass with a stand-in stays while the helpers that it replaced are still at fault."""
         best = self._best.get(check.id)
-        return not best or bool(best.failure) or not set(best.replaced) <= set(self._faulty_helpers(level))
+        if not best or best.failure:
+            return True
+        return bool(best.replaced) and not set(best.replaced) <= set(self._faulty_helpers(level))
 
     def _try_check(self, level: Level, check: Check) -> None:
         # Waiting for an endless loop once is enough.
         stand_in_first = bool(self._faulty_helpers(level, "timeout"))
         if stand_in_first and self._try_stand_in(level, check):
             return
-        own = self._record(check, Try(*self._run(level, check, None)))
+        own = self._record(check, Run(*self._run(level, check, None)))
         if own.failure and own.result.outcome != "not_attempted" and not stand_in_first:
-            for earlier in self._levels_used_by(level):  # a job that asks for one level has left them out
-                self._try_level(earlier, [c for c in earlier.checks if self._is_untried(c)])
+            self._catch_up(self._levels_used_by(level))
             self._try_stand_in(level, check)
+        if self._finds_misfit(level, check):
+            self._catch_up(self._before(level))
+            self._try_stand_in(level, check)
+
+    def _catch_up(self, levels: Sequence[Level]) -> None:
+        """A job that asks for one level has left the others out."""
+        for level in levels:
+            if self._asked_for(level) or not self._job.others_pass:
+                self._try_level(level, [check for check in level.checks if self._is_untried(check)])
+
+    def _finds_misfit(self, level: Level, check: Check) -> bool:
+        raised = getattr(self._best[check.id].failure, "cause", "") == "exception"
+        if not raised or level.id in self._misfits or self._session.gave_up:
+            return False
+        helpers, faulty = self._helpers(level), self._faulty_helpers(level)
+        if helpers == faulty:
+            return False
+        failure, _ = self._run(level, check, use := Use(helpers, level.cpu_seconds))
+        if not failure and (names := tuple(n for n in helpers if n in use.called and n not in faulty)):
+            self._misfits[level.id] = names
+        return level.id in self._misfits
 
     def _try_stand_in(self, level: Level, check: Check) -> bool:
         """Whether that settles the check."""
@@ -95,42 +123,48 @@ class Tries:
         best = self._best.get(check.id)
         if best and (not use.called or (failure and result.message == best.result.message)):
             return False  # It made no difference, and is no second chance.
-        self._record(check, Try(failure, result, tuple(name for name in names if name in use.called)))
+        self._record(check, Run(failure, result, tuple(name for name in names if name in use.called)))
         return not (failure and use.called)
 
-    def _record(self, check: Check, made: Try) -> Try:
+    def _record(self, check: Check, made: Run) -> Run:
         if check.id not in self._best or made.merit >= self._best[check.id].merit:
             self._best[check.id] = made
         return made
 
-    def _faulty_helpers(self, level: Level, outcome: str = "") -> tuple[str, ...]:
-        """The names that this level calls and does not grade, for which an earlier level lost points."""
-        uses = self._session.loading.report.uses.get(level.id, ())
-        names = [
-            name
-            for earlier in self._levels_used_by(level)
-            if any(a.failure and outcome in ("", a.result.outcome) for a in self._tries(earlier))
-            for name in earlier.names
-            if name in uses and name not in level.names and name not in self._values
-        ]
+    def _helpers(self, level: Level) -> tuple[str, ...]:
+        """The functions and classes of earlier levels that this level calls and does not grade."""
+        uses = set(self._session.loading.report.uses.get(level.id, ())) - {*level.names, *self._values}
+        names = (name for earlier in self._before(level) for name in earlier.names if name in uses)
         return tuple(dict.fromkeys(names))
 
+    def _faulty_helpers(self, level: Level, outcome: str = "") -> tuple[str, ...]:
+        """Those for which an earlier level lost points."""
+        charged = {
+            name
+            for earlier in self._before(level)
+            if any(run.failure and outcome in ("", run.result.outcome) for run in self._best_runs(earlier))
+            for name in (*earlier.names, *self._misfits.get(earlier.id, ()))
+        }
+        return tuple(name for name in self._helpers(level) if name in charged) if charged else ()
+
     def _levels_used_by(self, level: Level) -> list[Level]:
-        uses = set(self._session.loading.report.uses.get(level.id, ())) - set(level.names)
-        if not uses:
-            return []
-        earlier = self._levels[: [other.id for other in self._levels].index(level.id)]
-        return [other for other in earlier if uses.intersection(other.names)]
+        helpers = set(self._helpers(level))
+        return [earlier for earlier in self._before(level) if helpers.intersection(earlier.names)]
+
+    def _before(self, level: Level) -> Sequence[Level]:
+        return self._levels[: self._places[level.id]]
 
     def _conclude(self, level: Level, wording: Wording) -> LevelResult:
-        tries = [self._best[check.id] for check in self._asked_for(level) if check.id in self._best]
-        result = LevelResult(level.id, level.title, [made.result for made in tries])
-        replaced = [name for made in tries for name in made.replaced]
+        runs = [self._best[check.id] for check in self._asked_for(level) if check.id in self._best]
+        result = LevelResult(level.id, level.title, [made.result for made in runs])
+        replaced = [name for made in runs for name in made.replaced]
         if replaced:
             result.advice = [wording.stood_in(list(dict.fromkeys(replaced)))]
         elif result.status not in ("passed", "not_attempted"):
-            failed = [other for other in self._levels[: self._levels.index(level)] if self._has_failed(other)]
+            failed = [other for other in self._before(level) if self._has_failed(other)]
             result.advice = wording.builds_on(level, failed)
+        if level.id in self._misfits and not replaced and result.status != "passed":
+            result.advice.append(wording.misfit(self._misfits[level.id]))
         return result
 
     def _asked_for(self, level: Level) -> list[Check]:
@@ -146,7 +180,7 @@ class Tries:
     def _checks_tried(self, level: Level) -> list[Check]:
         return [check for check in level.checks if check.id in self._best]
 
-    def _tries(self, level: Level) -> list[Try]:
+    def _best_runs(self, level: Level) -> list[Run]:
         return [self._best[check.id] for check in self._checks_tried(level)]
 
     def _is_untried(self, check: Check) -> bool:
@@ -156,4 +190,4 @@ class Tries:
         return any(self._could_do_better(level, check) for check in self._checks_tried(level))
 
     def _has_failed(self, level: Level) -> bool:
-        return any(made.failure for made in self._tries(level))
+        return any(made.failure for made in self._best_runs(level))
