@@ -24,6 +24,7 @@ from grader.judge.session import Session
 from grader.runtime.inputs import Setup
 from grader.sandbox import framing
 from grader.sandbox.canary import prove_confinement
+from grader.sandbox.client import Sandbox
 from grader.sandbox.launching import Forks, Interpreters, Launcher
 
 _UNUSED_PLUGINS = (
@@ -50,6 +51,8 @@ def main() -> None:
         gc.freeze()
         if setup.confined:
             prove_confinement(launcher, setup, secrets)
+        else:
+            Sandbox(launcher, setup).close()  # raises if the setup cell does
         framing.send(verdicts, pickle.dumps(None))
         while True:
             job = jobs.get()

@@ -15,7 +15,7 @@ import psutil
 
 from grader import limits
 from grader.checkkit.runner import Reference
-from grader.errors import GraderError, NoSandbox
+from grader.errors import GraderError, NoSandbox, SetupFailed
 from grader.runtime.inputs import Setup
 from grader.sandbox import framing, wire
 from grader.sandbox.launching import Launcher
@@ -60,6 +60,8 @@ class Sandbox:
             kind, problem = "error", ""
         if kind != "ok":
             _, output = self.close()
+            if kind == "setup":
+                raise SetupFailed(*problem)
             raise NoSandbox(problem) if problem else GraderError(f"A sandbox did not start. {output[-500:]}")
         self.watchdog.start()
 

@@ -1,5 +1,6 @@
 """The sandbox process of an assignment: it loads a student's code, and answers the checks' calls."""
 
+import io
 import multiprocessing
 import os
 import pickle
@@ -7,7 +8,7 @@ import tempfile
 import threading
 import traceback
 import warnings
-from contextlib import chdir
+from contextlib import chdir, redirect_stdout
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -125,6 +126,9 @@ class Worker(CellWorker):
 
 if __name__ == "__main__":  # --no-sandbox: a fresh, unconfined interpreter, which needs no fork
     try:
-        Worker(pickle.loads(framing.receive(0))).serve(Path.cwd(), confine=lambda scratch: None)
+        with redirect_stdout(io.StringIO()):  # standard output is for replies
+            worker = Worker(pickle.loads(framing.receive(0)))
     except SetupFailed as failure:
-        raise SystemExit("The setup failed at `{}`: {}".format(*failure.args)) from None
+        framing.send(1, wire.encode(["setup", list(failure.args)]))
+    else:
+        worker.serve(Path.cwd(), confine=lambda scratch: None)
