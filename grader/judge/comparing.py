@@ -2,6 +2,7 @@
 
 import ast
 from collections.abc import Callable, Iterator, Mapping, Set
+from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -23,7 +24,11 @@ _LABELS = ("title", "xlabel", "ylabel", "xscale", "yscale", "legend")
 
 
 def draws_at_random(expression: str) -> bool:
-    return any(getattr(node, "id", "") == "rng" for node in ast.walk(ast.parse(expression)))
+    return "rng" in _names_in(expression)
+
+
+def _names_in(expression: str) -> set[str]:
+    return {node.id for node in ast.walk(ast.parse(expression)) if isinstance(node, ast.Name)}
 
 
 class Comparer:
@@ -87,12 +92,12 @@ class Comparer:
             kit.fail("wrong_result", expected=expected, actual=actual)
 
     def _evaluate(self, expression: str, tools: dict[str, Any]) -> Any:
-        code, names = compile(expression, "<inputs>", "eval"), self._reference
+        names = {"np": np} | self._reference
         # A call may change its argument, which the next one must get as it was.
-        copies = {
-            name: names[name].copy() for name in code.co_names if hasattr(type(names.get(name)), "copy")
-        }
-        return eval(code, {"np": np} | names | copies | tools)
+        for name in _names_in(expression) & names.keys():
+            with suppress(TypeError):  # a module or an open file
+                names[name] = deepcopy(names[name])
+        return eval(compile(expression, "<inputs>", "eval"), names | tools)
 
 
 def _printed_by(function: Callable[..., Any], /, *arguments: Any, input: str = "", **keywords: Any) -> str:

@@ -14,7 +14,7 @@ from grader.authoring.release import release
 from grader.course.loading import Course
 from grader.judge.comparing import _same
 from tests.authoring.page import write_rain
-from tests.support import code_cell, handout_notebook, save, solved_notebook
+from tests.support import code_cell, edit, handout_notebook, save, solved_notebook
 
 
 @pytest.fixture(scope="module")
@@ -73,6 +73,18 @@ def test_a_later_use_of_the_name_costs_nothing(judges, tmp_path):
     notebook = solved_notebook(judges.assignment)
     notebook["cells"].append(code_cell("total_mm = 0\nwet['cm'] = wet.mm / 10", "scratch"))
     assert judges.grade(save(notebook, tmp_path / "rain.ipynb")).score == 100
+
+
+def test_a_call_that_changes_its_argument_leaves_the_next_one_alone(tmp_path):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    edit(folder / "reference.py", "return mm / 25.4", "mm[0][0] /= 25.4\n    return mm")
+    edit(folder / "reference.py", "rain = pd", "GRID = [[1.0, 2.0]]\nrain = pd")
+    inputs = '"inches(GRID)", "[inches(GRID) for _ in range(1)]"'
+    edit(folder / "assignment.toml", '"inches(0)", "inches(rng.uniform(1, 200))"', inputs)
+    rain = Course(tmp_path).assignment("rain")
+    release(rain, rain.handout)
+    with grader.Judges(rain, jobs=1) as judges:
+        assert check_of(judges, tmp_path, solved_notebook(rain), "inches").outcome == "passed"
 
 
 def test_a_second_file_is_no_second_guess(judges, tmp_path):
