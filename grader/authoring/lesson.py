@@ -96,9 +96,7 @@ def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[_Line]
         implied = []
         for line in section:
             if level := levels.get(line.cell):
-                heading = say(
-                    "handout.level_heading", number=assignment.levels.index(level) + 1, title=level.title
-                )
+                heading = say("handout.level_heading", number=assignment.numbers[level.id], title=level.title)
                 yield _Line(line.number, f"## {heading[language]}", "", True)
                 own = [*(f"answer-{name}" for name in level.names), *[f"demo-{level.id}"] * bool(level.demo)]
                 implied = [line._replace(cell=id) for id in [*own, f"check-{level.id}"] if id not in placed]
@@ -127,10 +125,10 @@ def _sections(path: Path, source: str) -> list[list[_Line]]:
 
 def _points_table(assignment: Assignment, language: str) -> str:
     rows = []
-    for place, part in enumerate(assignment.parts, 1):
+    for part in assignment.parts:
         title, points = pick(part.title, language).replace("|", r"\|"), number(part.points)
         if isinstance(part, Level):
-            title = f"{place}. {title}"
+            title = f"{assignment.numbers[part.id]}. {title}"
             points = say("handout.bonus", points=points)[language] if part.bonus else points
         rows.append(f"| {title} | {points} |")
     total = f"| **{say('handout.total')[language]}** | **{number(assignment.total_points)}** |"

@@ -116,11 +116,18 @@ def _job(assignment: Assignment, answer: KnownAnswer, work: Work, seed: int, see
 
 
 def _misweighed(assignment: Assignment, answer: KnownAnswer, verdict: Verdict) -> str:
+    """Reweighting a level changes nothing here. What it lost in a left-out level is not known."""
     if answer.loses is None or answer.races:
         return ""
     own = _own_levels(assignment, answer)
-    lost = round(sum(level.max_score - level.score for level in verdict.levels if level.id in own), 6)
-    return "" if lost == answer.loses else f"it should lose {answer.loses:g} points, but loses {lost:g}"
+    weights = {level.id: level.weight for level in assignment.levels if level.id in own and level.weight}
+    lost = sum((got.max_score - got.score) / weights[got.id] for got in verdict.levels if got.id in weights)
+    uncounted = [*assignment.skipped, *(level for level in assignment.levels if not level.weight)]
+    is_partial = any(answer.defines & set(level.names) for level in uncounted)
+    if abs(lost - answer.loses) < 1e-3 or (is_partial and lost < answer.loses):
+        return ""
+    unit = "points" if set(weights.values()) <= {1} else "of the points that its checks are written with"
+    return f"it should lose {answer.loses:g} {unit}, but loses {lost:g}"
 
 
 def _unsteady(

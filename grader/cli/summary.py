@@ -75,7 +75,7 @@ def print_table(
     grades = outcome.grades
     print_unassigned(folder, assignment, outcome.unassigned)
     console.print(_table(assignment, grades[:_ROWS]))
-    tell("Levels: " + ", ".join(f"{n} {level.id}" for n, level in enumerate(assignment.levels, 1)), "dim")
+    tell("Levels: " + ", ".join(f"{n} {level}" for level, n in assignment.numbers.items()), "dim")
     if (hidden := len(grades) - _ROWS) > 0:
         tell(f"... and {hidden} more, in the CSV.")
     _section(
@@ -111,7 +111,7 @@ def _groups(grades: list[Grade]) -> list[str]:
 
 
 def _table(assignment: Assignment, grades: list[Grade]) -> Table:
-    levels = [Column(str(place), justify="right") for place in range(1, len(assignment.levels) + 1)]
+    levels = [Column(str(place), justify="right") for place in assignment.numbers.values()]
     score = Column(f"Score /{assignment.max_score:g}", justify="right", no_wrap=True)
     table = Table(Column("Student", overflow="fold"), score, *levels, box=None, pad_edge=False)
     for grade in grades:

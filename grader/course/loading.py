@@ -160,7 +160,9 @@ def _level(path: Path, position: int, settings: AssignmentFile, title: Text, eve
         half = sum(check.points for check in checks) or 1
         place = line("inputs" if table.inputs else "id")
         checks.append(Check(f"compare_{table.id}", table.id, half, say("checks.compared"), path, place))
+    weight = 1.0
     if table.points is not None and (total := sum(check.points for check in checks)):
+        weight = 1 if checks[0].compares else table.points / total
         checks = [replace(check, points=check.points * table.points / total) for check in checks]
     return Level(
         id=table.id,
@@ -175,4 +177,6 @@ def _level(path: Path, position: int, settings: AssignmentFile, title: Text, eve
         choices=table.choices,
         tolerance=table.tolerance,
         demo=table.demo.strip(),
+        skipped_before=sum(earlier.skip for earlier in settings.level[:position]),
+        weight=weight,
     )

@@ -53,6 +53,9 @@ class Level:
     choices: tuple[str, ...] = ()
     tolerance: float = 0
     demo: str = ""
+    skipped_before: int = 0
+    weight: float = 1
+    """By which the level's `points` multiply those that its checks were written with."""
 
     @property
     def points(self) -> float:
@@ -121,6 +124,11 @@ class Assignment:
     @property
     def total_points(self) -> float:
         return self.max_score + sum(question.points for question in self.questions)
+
+    @property
+    def numbers(self) -> dict[str, int]:
+        """By level. One that is left out keeps its number, as lessons and messages speak of "level 4"."""
+        return {level.id: place + level.skipped_before for place, level in enumerate(self.levels, 1)}
 
     def notebook_name(self, language: str) -> str:
         return f"{self.name}.ipynb" if language == self.languages[0] else f"{self.name}.{language}.ipynb"

@@ -72,6 +72,7 @@ class _Writer:
 
     def _level(self, place: int, level: LevelFeedback) -> Iterator[str]:
         part, found = level.part, level.found
+        place = self.feedback.assignment.numbers.get(part.id, place)
         heading = self._word("level_heading", number=place, title=part.title)
         yield f"## {heading} · {self._word(found.status)} · {self._points(part)}"
         if part.points is not None and part.points != found.score:

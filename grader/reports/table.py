@@ -33,7 +33,7 @@ def term_table(graded: list[tuple[Assignment, list[Grade]]], ending: str = ".csv
             by_person[grade.person][assignment.name] = grade
     names = [assignment.name for assignment, _ in graded]
     maximum = sum(assignment.total_points for assignment, _ in graded)
-    rows: list[Row] = [[*TERM_FIRST, *names, *TERM_LAST]]
+    rows: list[Row] = [_headings(TERM_FIRST, names, TERM_LAST)]
     for person in sorted(by_person, key=lambda person: person.student):
         own = by_person[person]
         totals = [own[name].total if name in own else None for name in names]
@@ -50,9 +50,14 @@ def as_text(text: str) -> str:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
 
 
+def _headings(first: list[str], ids: list[str], last: list[str]) -> Row:
+    """A level or an assignment may be called `total`. No id has a space in it."""
+    return [*first, *(f"{id} (part)" if id.lower() in first + last else id for id in ids), *last]
+
+
 def _rows(assignment: Assignment, grades: Iterable[Grade]) -> Iterator[Row]:
     ids = [part.id for part in assignment.parts]
-    yield [*FIRST, *ids, *LAST]
+    yield _headings(FIRST, ids, LAST)
     for grade in grades:
         points = {part.id: part.points for part in grade.parts}
         yield [

@@ -1,5 +1,6 @@
 """Each fact stands once, and a course says how old it and its handout are."""
 
+import csv
 import re
 import subprocess
 import sys
@@ -10,8 +11,12 @@ import grader
 from grader.authoring.contents import staleness
 from grader.authoring.known import known_answers
 from grader.authoring.release import release
+from grader.authoring.validation import as_submitted
 from grader.course.loading import Course
 from grader.errors import AuthoringError
+from grader.judge.job import Job
+from grader.judge.pool import JudgePool
+from grader.web.student.pages import pages_of
 from tests.authoring.page import PAGE, append, write_rain
 from tests.support import code_cell, copy_course, edit, grade_json, run_grader, save, solved_notebook
 
@@ -68,7 +73,7 @@ def test_a_level_is_left_out_or_made_a_bonus_by_one_line(tmp_path):
     edit(folder / "reference.py", "bar(months, mm)", "bar(months, inches(mm))")
     rain = released(tmp_path, "rain")
     text = text_of(rain)
-    assert "| 3. A bar chart | 20 (bonus) |" in text and "**40**" in text and "## Level 2: A report" in text
+    assert "| 5. A bar chart | 20 (bonus) |" in text and "**40**" in text and "## Level 4: A report" in text
     assert "wet" not in text.lower() and "return mm / 25.4" in text and "SOLUTION" not in text
 
     work = save(solved_notebook(rain), tmp_path / "work" / "s1.ipynb")
@@ -76,6 +81,33 @@ def test_a_level_is_left_out_or_made_a_bonus_by_one_line(tmp_path):
     assert (entry["score"], entry["max_score"]) == (60, 40)
     run_grader("export", "rain", "--to", "grades.csv", cwd=tmp_path)
     assert ",graded,60,40," in (tmp_path / "grades.csv").read_text("utf-8")
+    assert "4. A report" in (tmp_path / "classroom/feedback/s1/rain/rain.html").read_text("utf-8")
+    assert [page.number for page in pages_of(rain, "en")] == [0, 1, 4, 5, 6]
+
+
+def test_a_level_called_total_has_a_column_of_its_own(tmp_path):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    for file in ("assignment.toml", "reference.py", "lesson.en.md"):
+        (folder / file).write_text((folder / file).read_text().replace("total_mm", "total"))
+    work = save(solved_notebook(released(tmp_path, "rain")), tmp_path / "work" / "s1.ipynb")
+    grade_json(work, "--jobs", 1, assignment="rain", cwd=tmp_path)
+    for _ in range(2):  # The second must know the first for its own.
+        run_grader("export", "rain", "--to", "grades.csv", cwd=tmp_path)
+    [row] = csv.DictReader((tmp_path / "grades.csv").read_text("utf-8-sig").splitlines())
+    assert (row["total"], row["total (part)"]) == ("100", "10")
+
+
+def test_a_failing_setup_cell_has_its_line_without_the_sandbox_too(tmp_path):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    edit(folder / "reference.py", "rain = pd", 'print("Loading", flush=True)\nrain = pd')
+    rain = released(tmp_path, "rain")
+    job = Job.of(as_submitted(rain, solved_notebook(rain)), 0, levels=("report",))
+    with JudgePool(rain, 1, confined=False) as pool:
+        assert [level.score for level in pool.grade(job).levels] == [20]
+    (rain.handout / "data/rain.csv").unlink()
+    told = r"reference\.py:5: the setup cell failed: FileNotFoundError"
+    with JudgePool(rain, 1, confined=False) as pool, pytest.raises(AuthoringError, match=told):
+        pool.grade(job)
 
 
 @pytest.mark.parametrize(

@@ -40,6 +40,12 @@ def test_a_wrong_answer_must_lose_what_it_says(small_course):
     assert "it should lose 1 points, but loses" in " ".join(validate(small_course).output.split())
 
 
+def test_what_it_loses_holds_when_its_level_is_reweighted(small_course):
+    edit(small_course / "solutions/stats/known/mean.py", "says=median", "says=median loses=90")
+    edit(small_course / "solutions/stats/assignment.toml", "names =", "points = 7\nnames =")
+    assert validate(small_course).exit_code == 0
+
+
 def test_a_demo_leaves_only_the_names_that_it_keeps(small_course):
     folder = small_course / "solutions/stats"
     (folder / "demos.py").write_text(

@@ -76,7 +76,11 @@ def pages_of(assignment: Assignment, language: str) -> list[Page]:
             after = end + 1
     pages = [Page(None, 0, _shown(cells[: starts[0]] if starts else cells), [])]
     for part, start, end in zip(parts, starts, [*starts[1:], len(cells)], strict=False):
-        number = 1 + sum(type(page.part) is type(part) for page in pages)
+        number = (
+            assignment.questions.index(part) + 1
+            if isinstance(part, Question)
+            else assignment.numbers[part.id]
+        )
         pages.append(Page(part, number, _shown(cells[start:end]), _editors(part, cells[start:end], cells)))
     return pages
 
