@@ -49,7 +49,7 @@ def constant(name: str) -> Any:
 def fail(key: str, /, *, expected: Any = _NOT_GIVEN, actual: Any = _NOT_GIVEN, **values: Any) -> NoReturn:
     filled = {name: _for_message(value) for name, value in values.items()}
     shown = ["" if value is _NOT_GIVEN else show(value) for value in (expected, actual)]
-    if shown[0] and shown[0] == shown[1]:
+    if all(text.startswith("<") or text.endswith("…") for text in shown):
         shown = _first_difference(expected, actual) or shown
     raise Mistake(key, filled, *shown)
 
