@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime, timedelta, tzinfo
 
 from grader.classroom.people import folded
@@ -35,24 +35,26 @@ class Policy:
 
     def deadline_for(self, members: Iterable[tuple[str, set[str]]]) -> "Deadline":
         """The latest of a group's deadlines. Each member is given as their section and their ids."""
-        opens, dues, closes, usual = [], [], [], []
+        usual, extended = [], []
         for section, ids in members:
             dates = self.sections.get(folded(section), self.dates)
-            due = self._extended(dates.due, ids)
-            is_extended = due != dates.due
-            opens.append(dates.opens)
-            dues.append(due)
-            closes.append(max(dates.closes, due) if dates.closes and due and is_extended else dates.closes)
-            usual.append(dates.due)
-        first = None if None in opens else min(filter(None, opens))
-        return Deadline(self, first, _latest(dues), _latest(closes), _latest(dues) != _latest(usual))
+            usual.append(dates)
+            extended.append(self._extended(dates, ids))
+        before, after = self._latest_of(usual), self._latest_of(extended)
+        return after if after == before else replace(after, usual=before)
 
-    def _extended(self, due: datetime | None, ids: set[str]) -> datetime | None:
+    def _latest_of(self, dates: list[Dates]) -> "Deadline":
+        opens = [each.opens for each in dates]
+        first = None if None in opens else min(filter(None, opens))
+        return Deadline(self, first, _latest([d.due for d in dates]), _latest([d.closes for d in dates]))
+
+    def _extended(self, dates: Dates, ids: set[str]) -> Dates:
         """An extension never leaves a student with less time than the class."""
-        if not due:
-            return None
-        given = (self.extensions[id] for id in map(comparable, ids) if id in self.extensions)
-        return max([due, *(due + more if isinstance(more, timedelta) else more for more in given)])
+        given = [self.extensions[id] for id in map(comparable, ids) if id in self.extensions]
+        if not (dates.due and given):
+            return dates
+        due = max(dates.due, *(dates.due + more if isinstance(more, timedelta) else more for more in given))
+        return Dates(dates.opens, due, dates.closes and max(dates.closes, due))
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,12 @@ class Deadline:
     opens: datetime | None
     due: datetime | None
     closes: datetime | None
-    is_extended: bool
+    usual: "Deadline | None" = None
+    """Where there is an extension, the deadline without it."""
+
+    @property
+    def is_extended(self) -> bool:
+        return self.usual is not None
 
     def moment(self, time: str) -> datetime:
         """On the course's clock, which is also that of a time without a zone."""

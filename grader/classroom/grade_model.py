@@ -31,6 +31,10 @@ class Part:
     outdated: bool = False
     """The work or the maximum is not what the marker saw. The points still count."""
 
+    @property
+    def needs_mark(self) -> bool:
+        return self.points is None or self.outdated
+
 
 @dataclass(frozen=True)
 class Grade:
@@ -46,11 +50,14 @@ class Grade:
     """The points so far, less the penalty. None unless the status is `graded`."""
     levels: list[Part] = field(default_factory=list)
     questions: list[Part] = field(default_factory=list)
+    """Where unreadable work was marked by hand, its levels are among these."""
     penalty: float = 0
     lateness: Text = field(default_factory=dict)
     """How late it was and what that cost, or that the download gave no time. Empty otherwise."""
     undecided: list[Part] = field(default_factory=list)
     """Other attempts' answers whose mark could change the grade."""
+    unread: list[Part] = field(default_factory=list)
+    """The parts of unreadable work. It has a total once a marker gives one of them points."""
     ungraded: list[Attempt] = field(default_factory=list)
     """Attempts that could count, but have no score yet."""
     too_late: list[Attempt] = field(default_factory=list)
@@ -69,6 +76,10 @@ class Grade:
     @property
     def parts(self) -> list[Part]:
         return self.levels + self.questions
+
+    @property
+    def markable(self) -> list[Part]:
+        return self.parts + self.undecided + self.unread
 
     @property
     def pending(self) -> list[Part]:

@@ -1,20 +1,23 @@
 """From attempts, results, marks and dates to a grade. Nothing here reads or stores anything."""
 
 import math
+from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from grader.classroom.deadlines import Deadline, Policy
 from grader.classroom.grade_model import Grade, Part
 from grader.classroom.history import History
 from grader.classroom.models import Attempt, Comment, Mark
-from grader.classroom.stored_results import digest_of_answer
+from grader.classroom.stored_results import Summary, digest_of_answer
 from grader.classroom.tries import within_tries
-from grader.course.model import Assignment, Question
+from grader.course.model import Assignment, Level, Question
 from grader.texts import Text, number, say
 
 NO_ANSWER = digest_of_answer("")
+UNREAD = "unread-"
+"""With an attempt's key, it stands for the digest of an answer that could not be read."""
 
 
 def grade_of(history: History, assignment: Assignment, policy: Policy, comments: dict[int, Comment]) -> Grade:
@@ -29,7 +32,7 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
     ungraded = [a for a in admitted if a.pk not in summaries or summaries[a.pk].status == "grader_error"]
     graded = [a for a in admitted if a.pk in summaries and summaries[a.pk].status == "graded"]
     real = [a for a in graded if summaries[a.pk].is_attempt or a.pk == history.pinned]
-    grade = Grade(
+    grade = blank = Grade(
         history.members[0],
         history,
         deadline,
@@ -39,27 +42,55 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
         too_late=[each for each in too_late if each.pk != history.pinned],
     )
     if candidates := real or ([] if ungraded else graded[-1:]):
-        grade = _Scorer(grade, assignment, comments, candidates).counting()
+        grade = _Scorer(blank, history, assignment, assignment.questions, comments, candidates).counting()
     elif admitted:
         latest = (ungraded or admitted)[-1]
         status = summaries[latest.pk].status if latest.pk in summaries else "waiting"
         grade = replace(grade, attempt=latest, status=status)
+    if unread := [a for a in admitted if a.pk in summaries and summaries[a.pk].status == "unreadable"]:
+        by_hand = _as_written(history, unread, assignment)
+        grade = _better(
+            grade, _Scorer(blank, by_hand, assignment, assignment.parts, comments, unread).counting()
+        )
     ignored = [a for a in admitted if a.pk in summaries and not summaries[a.pk].is_attempt]
     return replace(grade, ignored=[each for each in ignored if each != grade.attempt])
 
 
+def _as_written(history: History, unread: list[Attempt], assignment: Assignment) -> History:
+    """Unreadable attempts, with each part as an answer to be marked, and only the marks for those."""
+    parts = [part.id for part in assignment.parts]
+    summaries = {a.pk: Summary("graded", True, [], dict.fromkeys(parts, f"{UNREAD}{a.pk}")) for a in unread}
+    latest = {mark.part: mark for mark in history.marks}
+    marks = [mark for mark in latest.values() if mark.answer.startswith(UNREAD)]
+    return replace(history, summaries=summaries, marks=marks, shared={})
+
+
+def _better(grade: Grade, by_hand: Grade) -> Grade:
+    """Unreadable work has no total until it is marked. Then it competes as any attempt does."""
+    if not any(part.manual for part in by_hand.parts):
+        return replace(grade, unread=by_hand.parts) if grade.status == "unreadable" else grade
+    competes = grade.deadline.policy.counts == "best" and not grade.history.pinned
+    return by_hand if grade.total is None or (competes and (by_hand.total or 0) > grade.total) else grade
+
+
+@dataclass
 class _Scorer:
-    def __init__(
-        self, blank: Grade, assignment: Assignment, comments: dict[int, Comment], attempts: list[Attempt]
-    ) -> None:
-        self.blank, self.history, self.deadline = blank, blank.history, blank.deadline
-        self.assignment, self.comments, self.attempts = assignment, comments, attempts
-        self.titles = {level.id: level.title for level in assignment.levels}
-        self.bonuses = {level.id for level in assignment.levels if level.bonus}
-        self.percent = {each.pk: self.deadline.percent_lost(each.time, each.late) for each in attempts}
+    blank: Grade
+    history: History
+    assignment: Assignment
+    written: Sequence[Level | Question]
+    """The parts that only a marker can give points."""
+    comments: dict[int, Comment]
+    attempts: list[Attempt]
+
+    def __post_init__(self) -> None:
+        self.deadline = deadline = self.blank.deadline
+        self.titles = {level.id: level.title for level in self.assignment.levels}
+        self.bonuses = {level.id for level in self.assignment.levels if level.bonus}
+        self.percent = {each.pk: deadline.percent_lost(each.time, each.late) for each in self.attempts}
         self.latest_mark = {mark.part: mark for mark in self.history.marks}
-        self.questions = {
-            percent: [self._question(question, percent) for question in assignment.questions]
+        self.versions = {
+            percent: [self._versions(question, percent) for question in self.written]
             for percent in set(self.percent.values())
         }
 
@@ -79,13 +110,14 @@ class _Scorer:
             (part.id, part.answer): part
             for grade in grades
             if self._ceiling(grade) > (best.total or 0)
-            for part in grade.questions
-            if (part.points is None or part.outdated) and (part.id, part.answer) not in counted
+            for part in self._open_answers(grade)
+            if (part.id, part.answer) not in counted
         }
         return replace(best, undecided=list(undecided.values()))
 
     def _grade(self, attempt: Attempt) -> Grade:
-        levels, questions = self._levels(attempt), self.questions[self.percent[attempt.pk]]
+        levels, versions = self._levels(attempt), self.versions[self.percent[attempt.pk]]
+        questions = [max(reversed(each), key=lambda part: part.points or 0) for each in versions]
         earned = round(sum(part.points or 0 for part in levels + questions), 6)
         max_total = round(sum(p.max_points for p in levels + questions if p.id not in self.bonuses), 6)
         penalty = round(max(0, min(earned, max_total * self.percent[attempt.pk] / 100)), 6)
@@ -101,11 +133,16 @@ class _Scorer:
             lateness=_lateness(attempt, self.deadline, penalty),
         )
 
+    def _open_answers(self, grade: Grade) -> list[Part]:
+        assert grade.attempt
+        latest = [versions[-1] for versions in self.versions[self.percent[grade.attempt.pk]]]
+        return [part for part in grade.questions + latest if part.needs_mark]
+
     def _ceiling(self, grade: Grade) -> float:
         """The total if every answer that awaits a marker got full points."""
         assert grade.attempt
-        is_open = {part.id: part.points is None or part.outdated for part in grade.questions}
-        most = sum(part.max_points if is_open.get(part.id) else part.points or 0 for part in grade.parts)
+        is_open = {part.id for part in self._open_answers(grade)}
+        most = sum(part.max_points if part.id in is_open else part.points or 0 for part in grade.parts)
         return round(most - grade.max_total * self.percent[grade.attempt.pk] / 100, 6)
 
     def _level_points(self, attempt: Attempt) -> float:
@@ -122,10 +159,18 @@ class _Scorer:
             parts.append(self._marked(part, self.latest_mark.get(level.id)))
         return parts
 
-    def _question(self, question: Question, percent: float) -> Part:
-        """The latest answer that carries no higher penalty, with its own mark or else an earlier one's."""
+    def _versions(self, question: Level | Question, percent: float) -> list[Part]:
+        """The latest answer that carries no higher penalty. Before it come those that only an extension lets
+        it replace, and the best marked of them all counts: an extension must lower no grade.
+        """
         given = [(a, self.history.summaries[a.pk].answers.get(question.id)) for a in self.attempts]
         allowed = [(attempt, answer) for attempt, answer in given if self.percent[attempt.pk] <= percent]
+        usual = self.deadline.usual if self.deadline.policy.counts == "best" else None
+        ends = [n for n, (attempt, answer) in enumerate(allowed) if n and answer and _misses(usual, attempt)]
+        return [self._last_answer(question, allowed[:end]) for end in [*ends, len(allowed)]]
+
+    def _last_answer(self, question: Level | Question, allowed: list[tuple[Attempt, str | None]]) -> Part:
+        """With its own mark, or else an earlier one's."""
         answered = [(attempt, answer) for attempt, answer in allowed if answer]
         attempt, answer = answered[-1] if answered else (allowed[-1][0], NO_ANSWER)
         automatic = None if answered else 0
@@ -141,7 +186,7 @@ class _Scorer:
             return self._marked(part, shared)
         return self._marked(part, usable[-1] if usable else None)
 
-    def _answers_to(self, question: Question) -> set[str | None]:
+    def _answers_to(self, question: Level | Question) -> set[str | None]:
         return {summary.answers.get(question.id) for summary in self.history.summaries.values()}
 
     def _marked(self, part: Part, mark: Mark | None) -> Part:
@@ -169,6 +214,11 @@ class _Scorer:
     def _seen(self, mark: Mark) -> str:
         summary = self.history.summaries.get(mark.attempt_id)
         return mark.answer or (summary.answers.get(mark.part, "") if summary else "")
+
+
+def _misses(deadline: Deadline | None, attempt: Attempt) -> bool:
+    when = attempt.time, attempt.late
+    return bool(deadline and (deadline.percent_lost(*when) or deadline.is_closed_at(*when)))
 
 
 def _lateness(attempt: Attempt, deadline: Deadline, penalty: float) -> Text:

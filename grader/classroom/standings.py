@@ -180,9 +180,10 @@ def _cells(grade: Grade) -> list[Cell]:
             status = "pending"
         else:
             status = "marked" if part.manual else "not_attempted"
-        needs_mark = part.points is None or part.outdated
         author = part.mark.author_id if part.mark else None
-        return Cell(part.id, part.answer, part.points, status, needs_mark, part.outdated, part.manual, author)
+        return Cell(
+            part.id, part.answer, part.points, status, part.needs_mark, part.outdated, part.manual, author
+        )
 
     return [cell(part) for part in grade.parts + grade.undecided]
 
@@ -204,7 +205,8 @@ def _stuck(grade: Grade) -> Stuck | None:
         for summary in summaries.values()
         if any(each.id == level.id and each.status not in fine for each in summary.levels)
     }
-    return Stuck(level.id, level.mistake, attempts[-1].pk, len(versions))
+    source = grade.history.carried.get((attempts[-1].pk, level.id), attempts[-1])
+    return Stuck(level.id, level.mistake, source.pk, len(versions))
 
 
 def _tags(grade: Grade, cells: list[Cell], stuck: Stuck | None) -> Iterator[Tag]:

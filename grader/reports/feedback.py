@@ -10,11 +10,9 @@ from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade, Part
 from grader.classroom.grades import result_behind
 from grader.classroom.models import Attempt
+from grader.classroom.stored_work import WorkReader
 from grader.course.model import Assignment
-from grader.reading.expected import expected_of
 from grader.reading.level_code import cells_by_level
-from grader.reading.model import Unreadable, Work
-from grader.reading.work import Expected, read_work
 from grader.reports.findings import Listing, listings_of
 from grader.reports.pages import render
 from grader.results import LevelResult, Result
@@ -41,31 +39,12 @@ class AttemptLine(NamedTuple):
     standing: Text
 
 
-class CodeReader:
-    """Reads attempts' files again, to show them. Keep one for a class: setting it up reads the course."""
-
-    def __init__(self, folder: ClassFolder, assignment: Assignment) -> None:
-        self.folder, self.assignment = folder, assignment
-
-    @cached_property
-    def _expected(self) -> Expected:
-        return expected_of(self.assignment)
-
-    def work(self, attempt: Attempt, result: Result) -> Work | None:
-        try:
-            return read_work(
-                self.folder.files(attempt.assignment, attempt.digest), self._expected, result.file
-            )
-        except Unreadable:  # The findings still stand.
-            return None
-
-
 @dataclass(frozen=True)
 class Feedback:
     assignment: Assignment
     grade: Grade
     result: Result
-    reader: CodeReader
+    reader: WorkReader
 
     def page(self) -> str:
         return render(
@@ -105,6 +84,11 @@ class Feedback:
         ]
 
     @property
+    def is_by_hand(self) -> bool:
+        """It could not be read, and has only what a marker gave."""
+        return self.result.status == "unreadable" and self.grade.total is not None
+
+    @property
     def group(self) -> Text:
         members = self.grade.history.members
         return say("reports.group", members=", ".join(map(str, members))) if members[1:] else {}
@@ -112,6 +96,8 @@ class Feedback:
     def callouts(self) -> Iterator[Callout]:
         """What explains the total."""
         grade = self.grade
+        if self.is_by_hand:
+            yield Callout("remark", [self.result.problem, say("reports.by_hand")])
         if unmarked := [part.max_points for part in grade.questions if part.points is None]:
             yield Callout("waiting", [say("reports.points_pending", points=number(sum(unmarked)))])
         if grade.total is not None and (grade.undecided or grade.ungraded):
@@ -161,6 +147,8 @@ class Feedback:
             return say("reports.attempt_excluded")
         if not summary or attempt in grade.ungraded:
             return say("reports.attempt_ungraded")
+        if self.is_by_hand and attempt == grade.attempt:
+            return say("reports.by_hand")
         if summary.status != "graded" or attempt in grade.ignored:
             return say("reports.attempt_ignored")
         score = number(sum(level.score for level in summary.levels))
@@ -177,10 +165,10 @@ def has_feedback(grade: Grade) -> bool:
 
 def feedback_for(folder: ClassFolder, assignment: Assignment, grades: Iterable[Grade]) -> Iterator[Feedback]:
     """It holds one result at a time."""
-    reader = CodeReader(folder, assignment)
+    reader = WorkReader(folder, assignment)
     for grade in grades:
         yield Feedback(assignment, grade, result_behind(grade, assignment), reader)
 
 
 def feedback_page(folder: ClassFolder, assignment: Assignment, grade: Grade, result: Result) -> str:
-    return Feedback(assignment, grade, result, CodeReader(folder, assignment)).page()
+    return Feedback(assignment, grade, result, WorkReader(folder, assignment)).page()

@@ -52,7 +52,7 @@ class _Writer:
             yield "markdown", "\n\n".join(filter(None, self._level(place, level)))
             for listing in level.code:
                 yield "code", self._code(listing)
-        for question in self.grade.questions:
+        for question in self.grade.questions + [part for part in self.grade.unread if part.comment]:
             yield "markdown", "\n\n".join(filter(None, self._question(question)))
 
     def _opening(self) -> Iterator[str]:
@@ -94,7 +94,8 @@ class _Writer:
     def _question(self, part: Part) -> Iterator[str]:
         yield f"## {self._text(part.title)} · {self._points(part)}"
         yield self._text(self.feedback.source_of(part))
-        yield _quoted(self.result.written.get(part.id, "")) or self._word("no_answer")
+        if self.result.status == "graded":
+            yield _quoted(self.result.written.get(part.id, "")) or self._word("no_answer")
         yield from self._remarks(part)
 
     def _remarks(self, part: Part) -> Iterator[str]:

@@ -9,10 +9,8 @@ from grader.classroom.groups import listed_groups
 from grader.classroom.models import Attempt, Person
 from grader.classroom.settings import policy_of
 from grader.classroom.stored_results import load_result
+from grader.classroom.stored_work import WorkReader
 from grader.course.model import Assignment
-from grader.reading.expected import expected_of
-from grader.reading.model import Unreadable
-from grader.reading.work import read_work
 from grader.similarity.ranking import Evidence, Match, matches_among
 from grader.similarity.traits import TraitReader, Traits
 from grader.texts import Text, say
@@ -69,7 +67,7 @@ class Comparer:
 
     def __init__(self, folder: ClassFolder, assignment: Assignment) -> None:
         self.folder, self.assignment = folder, assignment
-        self._expected, self._reader = expected_of(assignment), TraitReader(assignment)
+        self._stored, self._reader = WorkReader(folder, assignment), TraitReader(assignment)
         self._read: dict[tuple[int, bytes], Traits] = {}
         self._lock = threading.Lock()
 
@@ -92,14 +90,9 @@ class Comparer:
         return sides
 
     def _traits_of(self, attempt: Attempt) -> Traits:
-        if not (result := load_result(attempt)):
+        if not ((result := load_result(attempt)) and (work := self._stored.work(attempt, result))):
             return Traits()
-        files = self.folder.files(self.assignment.name, attempt.digest)
-        try:
-            work = read_work(files, self._expected, file=result.file)
-        except Unreadable:
-            return Traits()
-        return self._reader.read(work, result, files / work.file)
+        return self._reader.read(work, result, self._stored.path(attempt, work))
 
     def _teams(self, sides: list[Side]) -> list[int]:
         """Members of a roster's group may have handed in separately."""

@@ -1,10 +1,13 @@
 """Which attempt counts, and which marks."""
 
+import random
+
 import pytest
 from django.db import IntegrityError
 
 from grader.classroom.attempts import decide
 from grader.classroom.grades import grade_for, result_behind
+from grader.classroom.marks import give_mark, latest_mark_id
 from grader.classroom.models import Attempt, Mark
 from grader.results import Result
 from tests.classroom.small_class import enter_mark, grades_of, hand_in, make_assignment, make_result, person
@@ -190,3 +193,61 @@ def test_the_database_refuses_to_alter_or_delete_an_attempt_or_a_mark(attempt, m
     ):
         with pytest.raises(IntegrityError, match="only ever added"):
             change()
+
+
+def test_an_extension_lets_no_lower_marked_answer_count(attempt, grade, mark, folder):
+    attempt(why="On time.")
+    mark("why", 3)
+    attempt(days=1, why="A day late.")
+    mark("why", 9)
+    attempt(days=2, why="Two days late.")
+    totals = [grade().total]
+    for days in (1, 2, 3):
+        folder.settings.write_text(SETTINGS + f'extensions.s1 = "{days} days"')
+        if days == 2:
+            [latest] = grade().outdated
+            give_mark(person("s1"), latest, after=Mark.objects.latest("pk").pk, author=None, points=1)
+        totals.append(grade().total)
+    assert totals == [94, 99, 99, 99]
+    attempt(days=3, why="Once more.")
+    assert (grade().total, len(grade().pending)) == (99, 1)
+    mark("why", 10)
+    assert (grade().total, grade().pending) == (100, [])
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_no_longer_extension_lowers_a_grade(attempt, grade, mark, folder, seed):
+    chance = random.Random(seed)
+    for days in sorted(chance.choices(range(5), k=5)):
+        attempt(days, chance.choice([(), ["add"]]), chance.choice(["", "A.", "B.", "C.", "D."]))
+        if chance.random() < 0.8:
+            mark("why", chance.randint(0, 10))
+    totals = []
+    for hours in range(0, 110, 12):
+        closes = 'closes = "2030-03-03 12:00"' * (seed % 2)
+        folder.settings.write_text(SETTINGS + f'{closes}\nextensions.s1 = "{hours} hours"')
+        totals.append(grade().total or 0)
+    assert totals == sorted(totals)
+
+
+def test_unreadable_work_is_marked_by_hand_and_later_work_lowers_nothing(folder, assignment, attempt, grade):
+    def mark(part, points):
+        shown = next(each for each in grade().markable if each.id == part)
+        give_mark(
+            person("s1"), shown, after=latest_mark_id(grade().history, part), author=None, points=points
+        )
+
+    for student in ("s1", "s2"):
+        hand_in(folder, assignment, student, Result("sums", "unreadable", 90), time="2030-03-02T11:00:00")
+    assert (grade().status, grade().total, grade().pending) == ("unreadable", None, [])
+    mark("add", 35)
+    assert (grade().total, [part.id for part in grade().pending]) == (30, ["halve", "why"])
+    assert grade("s2").total is None
+    mark("add", None)
+    assert (grade().status, grade().total) == ("unreadable", None)
+    for part, points in {"add": 35, "halve": 40, "why": 8}.items():
+        mark(part, points)
+    attempt(days=4, why="Again.")
+    assert (grade().total, grade().outdated) == (78, [])
+    repaired = attempt(days=1, why="Again.")
+    assert (grade().attempt, grade().total, len(grade().outdated)) == (repaired, 78, 3)

@@ -10,7 +10,7 @@ from grader.classroom.grades import grade_for
 from grader.classroom.history import reusable_comments
 from grader.classroom.marks import Conflict, give_mark, latest_mark_id, marks_of
 from grader.classroom.models import Person
-from grader.classroom.scoring import NO_ANSWER
+from grader.classroom.scoring import NO_ANSWER, UNREAD
 from grader.classroom.standings import Standing
 from grader.course.model import Assignment, Level, Question
 from grader.texts import Text, number, pick, say
@@ -28,12 +28,12 @@ def mark(request: Request, assignment: Assignment, part: str, person: int) -> Ht
     grade = grade_for(request.site.folder, assignment, person_with_key(person))
     if request.method == "POST":
         return _save(request, assignment, subject, grade)
-    candidates = [each for each in grade.parts + grade.undecided if each.id == part]
+    candidates = [each for each in grade.markable if each.id == part]
     if not candidates:
         return redirect("staff_student", assignment.name, grade.person.pk)
     shown = next((each for each in candidates if each.answer == request.GET.get("answer")), candidates[0])
-    is_question = isinstance(subject, Question)
-    work = shown_work(request.site.folder, assignment, shown.attempt)
+    is_question, is_unread = isinstance(subject, Question), shown.answer.startswith(UNREAD)
+    work = shown_work(request.site.folder, assignment, shown.attempt, grade.history)
     desk = _desk(request, assignment, part)
     is_held = is_question and shown.answer != NO_ANSWER and not desk.claim_first([shown.answer])
     return page(
@@ -43,12 +43,13 @@ def mark(request: Request, assignment: Assignment, part: str, person: int) -> Ht
         grade=grade,
         part=shown,
         is_question=is_question,
-        can_share=is_question and shown.answer != NO_ANSWER,
-        is_undecided=shown not in grade.parts,
+        can_share=is_question and shown.answer != NO_ANSWER and not is_unread,
+        is_undecided=shown in grade.undecided,
+        is_unread=is_unread,
         question=question_text(assignment, part, request.language) if is_question else "",
         work=work,
         has_demos=bool(own_demos(assignment, request.language)),
-        changes=_changes(request, assignment, shown, work.text_of(part), is_question),
+        changes=_changes(request, assignment, grade, shown, work.text_of(part)),
         holder=desk.held_by_others().get(shown.answer) if is_held else None,
         marks=marks_of(grade.history, shown)[::-1],
         after=latest_mark_id(grade.history, part),
@@ -88,7 +89,7 @@ def _save(request: Request, assignment: Assignment, subject: Level | Question, g
             request, say("marking.conflict", marker=name_of(conflict.newer.author)), 409, newer=True
         )
     now = grade_for(request.site.folder, assignment, person)
-    stands = [part for part in now.parts + now.undecided if part.id == subject.id]
+    stands = [part for part in now.markable if part.id == subject.id]
     if any(part.outdated and part.mark and part.mark.answer == shown.answer for part in stands):
         notify(request, say("marking.changed_while_open"), "waiting")
         return JsonResponse({"stay": True, "after": latest_mark_id(now.history, subject.id)})
@@ -116,13 +117,13 @@ def _desk(request: Request, assignment: Assignment, part: str) -> Desk:
 
 
 def _changes(
-    request: Request, assignment: Assignment, part: Part, text: str, is_question: bool
+    request: Request, assignment: Assignment, grade: Grade, part: Part, text: str
 ) -> list[tuple[str, str]]:
     """From what the marker of an outdated mark saw, to what is there now."""
     if not (part.outdated and part.mark and part.mark.attempt):
         return []
-    seen = shown_work(request.site.folder, assignment, part.mark.attempt).text_of(part.id)
-    return differences(seen, text, by_line=not is_question) if seen != text else []
+    seen = shown_work(request.site.folder, assignment, part.mark.attempt, grade.history).text_of(part.id)
+    return differences(seen, text, by_line=part in grade.levels) if seen != text else []
 
 
 def _place_in_class(request: Request, assignment: Assignment, person: Person, part: Part) -> dict[str, Any]:

@@ -8,6 +8,8 @@ from grader.classroom.attempts import decide
 from grader.classroom.editing_settings import extension_of, set_extension
 from grader.classroom.grades import grade_for, result_behind
 from grader.classroom.models import Attempt
+from grader.classroom.stored_results import load_result
+from grader.classroom.stored_work import WorkReader
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.reading.folders import as_text, submitted_files
@@ -61,15 +63,15 @@ def decide_on_attempt(request: Request, assignment: Assignment, person: int) -> 
 @for_staff("GET")
 def attempt(request: Request, assignment: Assignment, attempt: int) -> HttpResponse:
     shown, folder = attempt_of(assignment, attempt), request.site.folder
-    stored = folder.files(assignment.name, shown.digest)
+    stored, members = folder.files(assignment.name, shown.digest), list(shown.members.all())
     return page(
         request,
         "staff/attempt.html",
         assignment=assignment,
         attempt=shown,
-        members=list(shown.members.all()),
+        members=members,
         has_demos=bool(own_demos(assignment, request.language)),
-        work=shown_work(folder, assignment, shown),
+        work=shown_work(folder, assignment, shown, grade_for(folder, assignment, members[0]).history),
         files=[as_text(name) for name in submitted_files(stored)] if stored.exists() else [],
     )
 
@@ -77,7 +79,8 @@ def attempt(request: Request, assignment: Assignment, attempt: int) -> HttpRespo
 @for_staff("POST")
 def draw_plots(request: Request, assignment: Assignment, attempt: int) -> HttpResponse:
     """Work from the site has no saved plots, and a question may be about them."""
-    work = found(shown_work(request.site.folder, assignment, attempt_of(assignment, attempt)).work)
+    shown = attempt_of(assignment, attempt)
+    work = found(WorkReader(request.site.folder, assignment).work(shown, load_result(shown)))
     verdict = request.site.evaluator.run(None, assignment, demos_job(assignment, work, request.language))
     plots = (address_of(output.get("data")) for cell in verdict.cells for output in cell.outputs)
     return JsonResponse({"plots": list(filter(None, plots))})

@@ -5,14 +5,15 @@ import re
 from dataclasses import dataclass, field
 
 from grader.classroom.folder import ClassFolder
+from grader.classroom.history import History
 from grader.classroom.models import Attempt
 from grader.classroom.stored_results import load_result
+from grader.classroom.stored_work import WorkReader
+from grader.classroom.tries import as_counted
 from grader.course.model import Assignment, HandoutCell
 from grader.judge.job import Job, RunJob
-from grader.reading.expected import expected_of
 from grader.reading.level_code import code_by_level
-from grader.reading.model import Unreadable, Work
-from grader.reading.work import read_work
+from grader.reading.model import Work
 from grader.results import Result
 from grader.web.staff.pictures import Pictures, pictures_in
 from grader.web.student.pages import handout_cells, is_demo, language_of, needs_answers, with_prerequisites
@@ -34,15 +35,14 @@ class ShownWork:
         return self.code.get(part) or (self.result.written.get(part, "") if self.result else "")
 
 
-def shown_work(folder: ClassFolder, assignment: Assignment, attempt: Attempt) -> ShownWork:
-    if not (result := load_result(attempt)):
+def shown_work(folder: ClassFolder, assignment: Assignment, attempt: Attempt, history: History) -> ShownWork:
+    """`history` is a grade's, by which an answer past a level's tries has the verdict that counts."""
+    if not (found := load_result(attempt)):
         return ShownWork()
-    files = folder.files(assignment.name, attempt.digest)
-    try:
-        work = read_work(files, expected_of(assignment), file=result.file)
-    except Unreadable:
+    result, reader = as_counted(found, attempt, history), WorkReader(folder, assignment)
+    if not (work := reader.work(attempt, result)):
         return ShownWork(result)
-    pictures = pictures_in(files / work.file) if (files / work.file).is_file() else Pictures()
+    pictures = pictures_in(path) if (path := reader.path(attempt, work)).is_file() else Pictures()
     return ShownWork(result, code_by_level(assignment, work), pictures, work)
 
 

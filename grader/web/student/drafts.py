@@ -12,11 +12,12 @@ from django.utils import timezone
 
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt, Draft, Person
-from grader.classroom.stored_results import digest_of_answer
+from grader.classroom.stored_results import digest_of_answer, load_result
+from grader.classroom.stored_work import WorkReader
 from grader.course.model import Assignment
 from grader.files import digest_of
 from grader.reading.model import Work
-from grader.web.student.attempt_texts import remembered, work_in
+from grader.web.student.attempt_texts import remembered
 from grader.web.student.notebook import Texts, texts_of
 from grader.web.student.pages import handout_cells, is_code, is_written
 from grader.web.student.standing import WRITTEN, Entry, Standing, standing_of
@@ -108,7 +109,8 @@ class Drafts:
 
     def work_in(self, attempt: Attempt) -> Work | None:
         if attempt.digest not in self._works:
-            self._works[attempt.digest] = work_in(self.folder, self.assignment, attempt)
+            result = None if attempt.source in ("site", "api") else load_result(attempt)
+            self._works[attempt.digest] = WorkReader(self.folder, self.assignment).work(attempt, result)
         return self._works[attempt.digest]
 
     def texts_in(self, attempt: Attempt) -> Texts:

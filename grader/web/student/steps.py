@@ -43,9 +43,11 @@ class Step:
         part, counting = standing.part(self.page.id), standing.counting
         if not part or not counting or not counting.summary:
             return "not_attempted"
-        status = next(level.status for level in counting.summary.levels if level.id == part.id)
         if part.manual:
             return "passed" if (part.points or 0) >= part.max_points else "failed"
+        status = next(
+            (each.status for each in counting.summary.levels if each.id == part.id), "not_attempted"
+        )
         return status if status in ("passed", "not_attempted") else "failed"
 
     def _written_state(self) -> str:

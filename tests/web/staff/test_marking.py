@@ -10,6 +10,7 @@ from django.utils import timezone
 from grader.classroom.grades import grade_for
 from grader.classroom.models import Claim, Comment, Mark
 from grader.classroom.stored_results import save_result
+from grader.results import Result
 from tests.classroom.small_class import grades_of, hand_in, make_result, person
 from tests.support import code_cell, edit
 from tests.web.staff.sample_work import BASE, MarkingPage
@@ -227,3 +228,26 @@ def test_marks_of_a_renamed_level_are_listed_and_carried_over(site, stats, staff
         False,
         staff.person,
     )
+
+
+def test_unreadable_work_gets_points_by_hand(site, stats, staff, student):
+    unreadable = Result("stats", "unreadable", 90, problem={"en": "This is a PDF."})
+    hand_in(site.folder, stats, "s1", unreadable, {"work.pdf": "%PDF-"})
+    own, feedback = f"{BASE}students/{person('s1').pk}/", f"{BASE}feedback/s1/stats.html"
+    assert f"marking/mean/{person('s1').pk}" in staff.get(own).text
+    page = MarkingPage(staff, "s1", "mean")
+    assert "This is a PDF." in page.text
+    page.save(comment="Send the notebook.")
+    assert grades_of(site.folder, stats)["s1"].total is None and "Send the" in staff.get(feedback).text
+    MarkingPage(staff, "s1", "mean").save(points="60")
+    MarkingPage(staff).save(points="5")
+    assert grades_of(site.folder, stats)["s1"].total == 65
+    assert re.search("<b>65</b>.*marked it by hand", staff.get(feedback).text, re.DOTALL)
+    for address in (own, BASE, f"{BASE}marking/", f"{BASE}marking/mean/", f"{BASE}reports/stats.html"):
+        assert staff.get(address).status_code == 200
+    site.for_students = True
+    for action, total in [("open", "–"), ("release", "65")]:
+        staff.post(f"{BASE}visibility", {"action": action})
+        for page in ("", "questions/outliers/", "attempts/"):
+            assert student.get(f"/assignments/stats/{page}").status_code == 200
+        assert f"<b>{total}</b>" in student.get("/assignments/stats/").text

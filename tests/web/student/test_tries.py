@@ -43,7 +43,7 @@ def send(client, stats, code):
     return submit(client, notebook)["levels"][-1]
 
 
-def test_an_answer_past_the_limit_earns_and_tells_nothing(site, stats, student):
+def test_an_answer_past_the_limit_earns_and_tells_nothing(site, stats, student, staff):
     assert "Tries left: 2 of 2" in read(student, LEVEL)
     for no_try in ("...", "'z'", "c"):
         assert "Tries left: 2 of 2" in choose(student, no_try)
@@ -56,6 +56,9 @@ def test_an_answer_past_the_limit_earns_and_tells_nothing(site, stats, student):
     all_graded()
     grade = grade_for(site.folder, stats, student.person)
     assert grade.total == result_behind(grade, stats).score == 0
+    for page in (f"marking/robust/{student.person.pk}", f"attempts/{grade.attempt.pk}/"):
+        shown = read(staff, f"/staff/assignments/stats/{page}")
+        assert "no tries left" in shown and "5 / 5" not in shown
 
 
 def test_a_right_try_stays_whatever_follows(site, stats, student, other_student):
