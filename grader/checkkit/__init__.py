@@ -24,7 +24,7 @@ from .language import label, text, use_language
 from .notebook import check
 from .outputs import plots_of, printed_by, value_of
 from .replacing import replacing
-from .sharing import shared
+from .sharing import reload, shared
 from .student import Handle, StudentError, arguments_after, call_each, error_from, kinds_of, read_each, repeat
 from .submitting import submit
 
@@ -54,6 +54,7 @@ __all__ = [
     "plots_of",
     "printed_by",
     "read_each",
+    "reload",
     "repeat",
     "replacing",
     "shared",

@@ -82,6 +82,7 @@ class Session:
 
         connection = Connection(send, *self._assignment.interface)
         connection.shared, connection.restart = {} if use else self._shared.setdefault(level.id, {}), restart
+        connection.reload = self._close_sandbox
         refer = connection.handle_for
         return connection
 

@@ -68,6 +68,7 @@ class Connection:
         """The results of `shared` helpers. The judge gives a level's checks one dict."""
         self.restart: Callable[[str], None] = lambda _: None
         """Go on as a new check would, with the random draws of the given name, or else with new ones."""
+        self.reload: Callable[[], None] = lambda: None
 
     def ask(self, about: "Handle", action: str, *arguments: Any) -> Any:
         if self.printed is None:

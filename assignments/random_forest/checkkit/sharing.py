@@ -1,4 +1,4 @@
-"""One costly result of the student's code, for several checks."""
+"""What checks have in common: a costly result, and the state that the student's code keeps."""
 
 from collections.abc import Callable, Hashable
 from functools import wraps
@@ -27,3 +27,9 @@ def shared(helper: Callable[..., Result]) -> Callable[..., Result]:
         return result
 
     return recall
+
+
+def reload(student: Student) -> None:
+    """Load the submission anew, without what earlier calls left in it. A self-check cannot, and goes on."""
+    student._connection.reload()
+    student._connection.restart("")
