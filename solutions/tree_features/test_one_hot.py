@@ -22,7 +22,10 @@ def expect_encoding(encoder, leaves):
     E = encode(encoder, leaves)
     ones, trees = E.sum(axis=1), leaves.shape[1]
     excess = E @ E.T - shared_leaves(leaves, leaves)
-    expect(excess.max() <= 0 or ones.max() > trees, "leaves_merged")
+    if excess.max() > 0 and ones.max() <= trees:
+        first, second = leaves[list(np.unravel_index(excess.argmax(), excess.shape))]
+        count = int(np.sum(first == second))
+        fail("leaves_merged", first=first, second=second, expected=count, actual=count + int(excess.max()))
     expect((ones == trees).all(), "ones_per_row", trees=trees, ones=int(ones[np.argmax(ones != trees)]))
     expect(not excess.any(), "shared_leaves")
     return E

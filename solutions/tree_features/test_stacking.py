@@ -81,24 +81,43 @@ def test_leaves_only(student, seed):
         expect_scores(fitted_model(student, case_for(seed, kind, False)), seed, kind, False)
 
 
+def is_right_but_for_batches(student, seed, kind, model):
+    """So is a model that centres whatever rows it gets. Another check charges for that."""
+    case = case_for(seed, kind, True)
+    X_lr = case.parts[1][0]
+    is_right = close(scores_from(model, X_lr), case.right.scores(X_lr), TOLERANCE)
+    return is_right and depends_on_batch(student, seed)
+
+
 @level("stacking", points=5)
 def test_leaves_and_raw(student, seed):
     """With keep_raw=True, the regression also gets the original columns."""
     for kind in KINDS:
-        scores = expect_scores(fitted_model(student, case_for(seed, kind, True)), seed, kind, True)
+        case = case_for(seed, kind, True)
+        model = fitted_model(student, case)
+        scores = scores_from(model, case.X, "columns_differ")
+        is_right = close(scores, case.right.scores(case.X), TOLERANCE)
+        if not is_right and not is_right_but_for_batches(student, seed, kind, model):
+            expect_scores(model, seed, kind, True)
         expect(not close(scores, scores.round(4), 1e-9), "scores_rounded")
 
 
-@level("stacking", points=3)
-def test_prediction_fits_nothing(student, seed):
-    """A row's score does not depend on the rows that come with it."""
+def depends_on_batch(student, seed):
     for kind, keep_raw in zip(KINDS, (False, True), strict=True):
         case = case_for(seed, kind, keep_raw)
         model = fitted_model(student, case)
         expect(np.ptp(scores_from(model, case.X, cause_of_mismatch(case))) > 0, "wrong_scores")
         scores = numbers_from(model, case.X)
         for rows in (slice(3), slice(None, None, -1), slice(1)):
-            expect(close(numbers_from(model, case.X[rows]), scores[rows], 1e-4), "depends_on_batch")
+            if not close(numbers_from(model, case.X[rows]), scores[rows], 1e-4):
+                return True
+    return False
+
+
+@level("stacking", points=3)
+def test_prediction_fits_nothing(student, seed):
+    """A row's score does not depend on the rows that come with it."""
+    expect(not depends_on_batch(student, seed), "depends_on_batch")
 
 
 @level("stacking", points=2)

@@ -144,3 +144,11 @@ class StackedModel(StackedModel):
         super().fit(X_tree, y_tree, X_lr, y_lr)
         features = _features(self, leaf_indices(self.trees, X_lr), X_lr)
         self.regression = LogisticRegression(class_weight="balanced").fit(features, y_lr)
+
+
+# %% wrong each_batch_centred check=test_prediction_fits_nothing says=depends_on_batch loses=3
+right_features = _features
+
+
+def _features(model, leaves, X):
+    return right_features(model, leaves, X - X.mean(axis=0))
