@@ -146,7 +146,7 @@ class StandIn:
             self.bystanders = self.running()
 
     def __reduce__(self):
-        return eval, (self.recipe, {"code": self.code, "state": vars(self)})
+        return eval, (self.recipe, {"__name__": "stand_in", "code": self.code, "state": vars(self)})
 
     def __call__(self, *misplaced, random_state=None):
         return type(self)(**vars(self) | {"seed": random_state})
@@ -182,7 +182,9 @@ class make_tree:
     def __reduce__(self):
         recipe = f"exec(__import__('marshal').loads(code)) or {self.kind.__name__}(**state)"
         code = compiled(self.kind)
-        return eval, (recipe, {"code": code, "state": self.state | {"recipe": recipe, "code": code}})
+        state = self.state | {"recipe": recipe, "code": code}
+        # For code without a __name__, joblib would search every module each time it sends tree.fit.
+        return eval, (recipe, {"__name__": "stand_in", "code": code, "state": state})
 
 
 @cache

@@ -2,7 +2,7 @@ from contextlib import suppress
 
 import numpy as np
 
-from checkkit import StudentError, as_numbers, call_each, close, expect, fail, level
+from checkkit import StudentError, as_numbers, call_each, close, expect, fail, level, reload
 from public_checks import is_rounded
 
 
@@ -64,19 +64,17 @@ def remembers_calls(student):
 
 
 def expect_importances(student, roots, n_features, otherwise="wrong_importances", form_counts=False):
-    """Rounding and a forgotten division cost points only where `form_counts`."""
+    """Rounding, a forgotten division and what earlier calls left cost points only where `form_counts`."""
     wanted = shares(totals([node for root in roots for node in splits(root)], n_features))
-    try:
-        found = importances_of(student, roots, n_features)
-    except StudentError as error:
-        failure = error
-    else:
-        failure = None
-    if not failure and close(found, wanted):
+    with suppress(StudentError, AssertionError):
+        if close(importances_of(student, roots, n_features), wanted):
+            return
+    if remembers_calls(student):
+        expect(not form_counts, "calls_remembered")
+        reload(student)
+        expect(close(shares(importances_of(student, roots, n_features)), wanted, 1e-4), "calls_remembered")
         return
-    expect(not remembers_calls(student), "calls_remembered")
-    if failure:
-        raise failure
+    found = importances_of(student, roots, n_features)
     shown = {"expected": wanted, "actual": found}
     if is_rounded(found, wanted) or close(shares(found), wanted):
         student.feature_importances(roots, n_features)  # So that this is the call shown.

@@ -97,7 +97,10 @@ def most_at_once(forest):
 @level("parallel", points=3)
 def test_own_sample_and_seed(student, rng):
     """Each tree has its own bootstrap sample and its own seed."""
-    forest = forest_on_own_rows(student, 20, n_estimators=65, random_state=int(rng.integers(2**31)))
+    # Five times any of these is too large for a seed, and four times none is.
+    forest = forest_on_own_rows(
+        student, 20, n_estimators=65, random_state=int(rng.integers(9 * 10**8, 10**9))
+    )
     seeds, samples = zip(*forest.draws, strict=True)
     # A right sample lacks a repeat with probability 20! / 20 ** 20 < 3e-8, so all 65 never do.
     expect(any(len(set(rows)) < 20 for rows in samples), "no_replacement")
@@ -144,7 +147,7 @@ def test_forest_random_state(student):
 @level("parallel", points=4)
 def test_any_n_jobs_same_forest(student, rng):
     """The forest and its order do not depend on n_jobs, or on which tree is finished first."""
-    options = {"n_estimators": 7, "random_state": int(rng.integers(2**31))}
+    options = {"n_estimators": 7, "random_state": int(rng.integers(2, 1000))}
     one = stand_in_forest(student, 25, **options)
     three = stand_in_forest(student, 25, make_tree(Jostled, company=7, patience=0.05), n_jobs=3, **options)
     expect_same_forest(one, three, 3)

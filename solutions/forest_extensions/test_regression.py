@@ -39,7 +39,9 @@ def test_mean_of_trees(student, rng):
         expect(not close(found, each.sum(axis=0)), "sum_not_mean")
         expect(not close(found, wanted, 1), "rounded_mean")
         fail("trees_vote" if (found == each).any(axis=0).all() else "not_the_mean")
-    found = as_numbers(forest.predict(X[:1]), (1,))
+    result = forest.predict(X[:1])
+    expect(not isinstance(result, int | float), "one_row_one_number", expected=wanted[:1], actual=result)
+    found = as_numbers(result, (1,))
     expect(close(found, wanted[:1], 1e-3), "not_the_mean", expected=wanted[:1], actual=found)
 
 

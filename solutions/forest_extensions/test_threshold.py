@@ -1,6 +1,19 @@
+from contextlib import suppress
+
 import numpy as np
 
-from checkkit import arguments_after, as_list, as_number, as_numbers, call_each, close, expect, fail, level
+from checkkit import (
+    StudentError,
+    arguments_after,
+    as_list,
+    as_number,
+    as_numbers,
+    call_each,
+    close,
+    expect,
+    fail,
+    level,
+)
 from public_checks import as_split, is_rounded, slip_in_example
 from solutions.forest_extensions.gains import candidates, entropies, gains
 
@@ -49,8 +62,26 @@ def without_slip(student, x, y, best_gain):
     return threshold, gain
 
 
+def splits_plain_columns(student):
+    rng = np.random.default_rng(0)
+    with suppress(StudentError, AssertionError):
+        for _ in range(3):
+            expect_split(student, rng.permutation(200)[:30] / 8 + 1, rng.integers(2, size=30))
+        return True
+    return False
+
+
 def expect_best_split(student, x, y, mistake="", misplaced=""):
-    """Once plainer cases pass, `mistake` explains a wrong gain, and `misplaced` a wrong threshold."""
+    """If plain columns pass, `mistake` explains a wrong gain, and `misplaced` a wrong threshold."""
+    try:
+        expect_split(student, x, y, mistake, misplaced)
+    except AssertionError:
+        if mistake and not splits_plain_columns(student):
+            expect_split(student, x, y)
+        raise
+
+
+def expect_split(student, x, y, mistake="", misplaced=""):
     midpoints, left, right = candidates(x, y)
     scores = gains(left, right)
     best = (float(midpoints[scores.argmax()]), float(scores.max()))
@@ -96,19 +127,21 @@ def test_repeated_values(student, rng):
     expect_best_split(student, np.array([2, 1, 2, 2, 5, 2]), np.array([0, 0, 0, 1, 1, 1]))
     # In sorted order, the two rows beside the best threshold have the same label.
     expect_best_split(student, np.repeat([1, 2, 4], [3, 4, 2]), np.array([0, 0, 0, 0, 1, 1, 1, 0, 1]))
-    x = rng.permutation(np.arange(50) % 6 * 3 - 7)
-    expect_best_split(student, x, (x > 0).astype(int) ^ (np.arange(50) < 4))
+    rows = rng.permutation(50)
+    expect_best_split(
+        student, rows % 6 * 3 - 32 * rng.integers(1, 99), (rows % 6 > 2).astype(int) ^ (rows < 4)
+    )
 
 
 @level("threshold", points=2)
 def test_any_labels(student, rng):
     """There may be any number of classes, named by strings or by any integers."""
-    expect_best_split(student, *uneven_example(rng))
+    expect_best_split(student, *uneven_example(np.random.default_rng(0)))
     for classes in (np.array([-1, 3, 7]), np.array(["ash", "birch", "elm", "oak"])):
-        x = rng.permutation(np.arange(52) % 13) + rng.integers(9) / 2
+        x = rng.permutation(np.arange(52) % 13) + float(rng.integers(9))
         expect_best_split(student, x, classes[(x // 3 % len(classes)).astype(int)], "only_two_classes")
     ranks = rng.permutation(40)
-    expect_best_split(student, ranks / 2, ranks // 2)
+    expect_best_split(student, ranks.astype(float), ranks // 2)
 
 
 @level("threshold", points=2)

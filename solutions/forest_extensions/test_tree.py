@@ -58,11 +58,13 @@ def grown(student, X, y, **options):
 
 
 def grown_often(student, times, X, y, rng, max_features):
-    """Trees that differ in random_state, in three round trips."""
+    """Trees that differ in random_state, in three round trips. Equal ones are read once."""
     settings = [(max_features, None, 2, int(seed)) for seed in rng.integers(2**31, size=times)]
     models = [as_object(model, "RandomTree(…)") for model in call_each(student.RandomTree, settings)]
     call_each(student.RandomTree.fit, [(model, X, y) for model in models])
-    return [read_tree(root, X, y) for [root] in read_each(models, "root")]
+    roots = [(repr(root), root) for [root] in read_each(models, "root")]
+    trees = {text: read_tree(root, X, y) for text, root in dict(roots).items()}
+    return [trees[text] for text, _ in roots]
 
 
 def one_class_a_row(rng, n_rows, n_features):

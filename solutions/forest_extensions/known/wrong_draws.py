@@ -25,3 +25,13 @@ def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
     trees = [make_tree(random_state=seed) for seed in rng.choice(2**32, n_estimators)]
     tasks = (delayed(tree.fit)(X[rows], y[rows]) for tree, rows in zip(trees, distinct, strict=True))
     return Parallel(n_jobs, prefer="threads")(tasks), samples
+
+
+# %% wrong seeds_too_large check=test_own_sample_and_seed says=no_seed loses=3
+def fit_forest(make_tree, X, y, n_estimators=10, random_state=None, n_jobs=1):
+    rng = np.random.default_rng(random_state)
+    samples = rng.choice(len(y), (n_estimators, len(y)))
+    first = 1000 * (rng.integers(10**6) if random_state is None else random_state)
+    trees = [make_tree(random_state=seed) for seed in range(first, first + n_estimators)]
+    tasks = (delayed(tree.fit)(X[rows], y[rows]) for tree, rows in zip(trees, samples, strict=True))
+    return Parallel(n_jobs, prefer="threads")(tasks), samples

@@ -137,10 +137,20 @@ def feature_importances(roots, n_features):
     return right_importances(roots[:100], n_features)
 
 
-# %% wrong trees_pile_up check=test_importance_in_one_tree says=calls_remembered
+# %% wrong trees_pile_up check=test_unused_columns says=calls_remembered loses=2
 right_importances, forest_so_far = feature_importances, []
 
 
 def feature_importances(roots, n_features):
     forest_so_far.extend(roots)
     return right_importances(forest_so_far, n_features)
+
+
+# %% wrong totals_as_default_argument check=test_unused_columns says=calls_remembered loses=2
+def feature_importances(roots, n_features, totals=Counter()):  # noqa: B008
+    pending = list(roots)
+    for node in pending:
+        if "feature" in node:
+            totals[node["feature"]] += node["n_samples"] * node["gain"]
+            pending += [node["left"], node["right"]]
+    return [totals[column] / (totals.total() or 1) for column in range(n_features)]

@@ -113,3 +113,9 @@ class RegressionForest(RegressionForest):
 
     def predict(self, X):
         return np.mean([tree.predict(X) for tree in self.models], axis=0)
+
+
+# %% wrong one_row_squeezed check=test_mean_of_trees says=one_row_one_number loses=2
+class RegressionForest(RegressionForest):
+    def predict(self, X):
+        return np.squeeze([tree.predict(X) for tree in self.trees]).mean(axis=0)

@@ -236,3 +236,15 @@ def best_threshold(x, y):
         if best[0] is None or gain - best[1] > 0.0001:
             best = threshold, gain
     return best
+
+
+# %% wrong values_unsorted check=test_threshold_edge_cases
+def best_threshold(x, y):
+    values = np.array(list(set(x)))
+    best, best_gain = None, 0.0
+    for threshold in (values[:-1] + values[1:]) / 2:
+        left = x <= threshold
+        gain = entropy(y) - left.mean() * entropy(y[left]) - (~left).mean() * entropy(y[~left])
+        if best is None or gain > best_gain:
+            best, best_gain = threshold, gain
+    return best, best_gain
