@@ -166,14 +166,20 @@ def test_xor_and_equal_rows(student):
             fail("xor_not_split" if rows is X and is_plain(tree) else key, **shown)
 
 
+def as_counts(value, shape):
+    """Whole numbers are shown as such."""
+    numbers = as_numbers(value, shape)
+    return numbers.astype(int) if np.isin(numbers, range(100)).all() else numbers
+
+
 @level("confusion_matrix", points=1)
 def test_matrix_example(student):
     """The worked example gives the right matrix, also with its labels in reverse order."""
     expected = np.array([[3, 2, 0], [1, 2, 0], [0, 2, 0]])
-    actual = as_numbers(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS), (3, 3))
+    actual = as_counts(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS), (3, 3))
     expect(not close(actual, expected.T), "transposed", expected=expected, actual=actual)
     expect(close(actual, expected), "wrong_counts", expected=expected, actual=actual)
-    actual = as_numbers(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS[::-1]), (3, 3))
+    actual = as_counts(student.confusion_matrix(Y_TRUE, Y_PRED, LABELS[::-1]), (3, 3))
     key = "labels_sorted" if close(actual, expected) else "wrong_counts"
     expect(close(actual, expected[::-1, ::-1]), key, expected=expected[::-1, ::-1], actual=actual)
 
@@ -185,7 +191,7 @@ def test_report_example(student):
     for key, expected in (PER_LABEL | OVERALL).items():
         what = f'report["{key}"]'
         actual = as_numbers(report[key], (3,), what) if key in PER_LABEL else as_number(report[key], what)
-        expect(close(actual, expected), "wrong_entry", entry=key, expected=expected, actual=actual)
+        expect(close(actual, expected), "wrong_entry", entry=key, expected=expected, actual=report[key])
 
 
 @level("loans", points=1)

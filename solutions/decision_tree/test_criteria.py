@@ -309,6 +309,10 @@ def test_ratio_of_a_constant_column(student, rng):
     )
     one_in_300 = np.eye(300, 1, dtype=int), np.arange(300) % 2, 0
     expect_values(student, "gain_ratio", [*extreme_cases(rng), one_in_300])
+    # Gain and intrinsic value are both 0.0008, so a harmless epsilon shows. Only a ratio of 0 is held wrong.
+    X = np.eye(20_000, 1, dtype=int)
+    actual = as_number(student.gain_ratio(X, X[:, 0], 0))
+    expect(not close(actual, 0), "almost_constant", expected=1.0, actual=actual)
 
 
 @level("gini_index", points=2)

@@ -87,7 +87,10 @@ def expect_loaded(student, X, y, ending="\n"):
     expect(not close(X_read, np.column_stack([X, y])), "label_left_in")
     expect(X_read.shape[1] == X.shape[1], "column_count", wanted=X.shape[1], found=X_read.shape[1])
     expect(close(as_numbers(X_read, X.shape, "X"), X), "wrong_table", expected=X, actual=X_read)
-    expect(close(as_numbers(y_read, y.shape, "y"), y), "wrong_table", expected=y, actual=y_read)
+    labels = as_numbers(y_read, y.shape, "y")
+    if not ending and close(labels, np.r_[y[:-1], y[-1] // 10]):
+        fail("last_digit_lost", expected=y[-1], actual=int(labels[-1]))
+    expect(close(labels, y), "wrong_table", expected=y, actual=y_read)
 
 
 def evaluated(student, train, test):

@@ -171,3 +171,9 @@ right_index = gini_index
 
 def gini_index(X, y, feature):
     return right_index(X, np.array([str(label).lower() for label in y]), feature)
+
+
+# %% wrong ratio_of_tiny_intrinsic_value check=test_ratio_of_a_constant_column says=almost_constant loses=2
+def gain_ratio(X, y, feature):
+    intrinsic_value = entropy(X[:, feature])
+    return information_gain(X, y, feature) / intrinsic_value if intrinsic_value > 0.001 else 0

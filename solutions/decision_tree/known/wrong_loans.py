@@ -121,3 +121,10 @@ def evaluate_tree(train_path, test_path):
     model = DecisionTreeClassifier(criterion="entropy").fit(X, y)
     report = classification_report(y_test, model.predict(X_test), np.union1d(y, y_test))
     return model, report | {"macro_recall": report["recall"][report["support"] > 0].mean()}
+
+
+# %% wrong last_character_cut check=test_loads_the_smallest_tables says=last_digit_lost
+def load_table(path):
+    with open(path) as file:
+        table = np.array([line[:-1].split(",") for line in file], dtype=int)
+    return table[:, :-1], table[:, -1]
