@@ -21,6 +21,7 @@ from checkkit import (
     level,
     read_each,
     repeat,
+    replacing,
 )
 
 
@@ -163,6 +164,26 @@ def predict_with(predict, X):
     return as_array(predicted, (len(X),)).tolist()
 
 
+def _direct_predict(self, X, check_input=True):
+    try:
+        rows = np.asarray(X, dtype=np.float32)
+        is_plain = type(X) in (np.ndarray, list) and self.n_outputs_ == 1 and rows.size
+        if is_plain and rows.shape[1:] == (self.n_features_in_,) and np.isfinite(rows).all():
+            return self.classes_[self.tree_.predict(rows).argmax(axis=1)]
+    except (AttributeError, TypeError, ValueError):
+        pass  # scikit-learn says what is wrong.
+    from sklearn.tree import BaseDecisionTree
+
+    return BaseDecisionTree.predict(self, X, check_input)
+
+
+def predict_many(forest, X):
+    """Plainly valid rows go straight into each tree, since some forests ask for one row at a time."""
+    return predict_with(
+        replacing(forest.predict, {"sklearn.tree.DecisionTreeClassifier.predict": _direct_predict}), X
+    )
+
+
 def ask_trees(forest, X):
     """Each tree, with the part of X that it should be given."""
     trees = trees_of(forest)
@@ -300,7 +321,7 @@ def test_two_trees_outvote_one(student, rng):
     # The labels are noise, so one tree is outvoted on about 2 rows in 9, and on none of 80 with 2e-9.
     X, y, X_new = rng.normal(size=(45, 32)), np.arange(45) % 3, rng.normal(size=(80, 32))
     forest = fitted_forest(student, X, y, n_estimators=3)
-    voted, asked = predict_with(forest.predict, X_new), ask_trees(forest, X_new)
+    voted, asked = predict_many(forest, X_new), ask_trees(forest, X_new)
     for row, votes in enumerate(predictions_of(asked).T.tolist()):
         if any(votes.count(other) > len(votes) / 2 for other in votes if other != voted[row]):
             expect(is_soft_vote(voted, asked), "not_the_vote", sample=row, votes=votes, label=voted[row])
@@ -310,7 +331,7 @@ def test_two_trees_outvote_one(student, rng):
 def mistakes_of_a_new_forest(student, rng, n_test):
     X, y, X_test, y_test = noisy_classes(rng, 200, n_test)
     forest = fitted_forest(student, X, y)
-    return forest, np.sum(np.array(predict_with(forest.predict, X_test), dtype=object) != y_test)
+    return forest, np.sum(np.array(predict_many(forest, X_test), dtype=object) != y_test)
 
 
 def too_few_for_luck(n_rows, accuracy, odds):

@@ -1,15 +1,18 @@
 """Calling the student's code while a costly library method is replaced by a cheap one."""
 
+import builtins
 import marshal
 import pkgutil
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from types import FunctionType
 from typing import Any
 
 import numpy as np
 
 from .student import Handle
+
+_named = cache(pkgutil.resolve_name)
 
 
 def replacing(function: Handle, replacements: dict[str, Callable[..., Any]]) -> Handle:
@@ -35,10 +38,10 @@ def _call(function: Callable[..., Any], codes: dict[str, bytes], /, *arguments: 
     try:
         for path, packed in codes.items():
             owner_path, _, name = path.rpartition(".")
-            owner = pkgutil.resolve_name(owner_path)
+            owner = _named(owner_path)
             code, defaults = marshal.loads(packed)
             originals.append((owner, name, getattr(owner, name)))
-            setattr(owner, name, FunctionType(code, {"np": np}, name, defaults))
+            setattr(owner, name, FunctionType(code, {"np": np, "__builtins__": builtins}, name, defaults))
         return function(*arguments, **keywords)
     finally:
         for owner, name, original in originals:

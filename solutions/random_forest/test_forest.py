@@ -12,6 +12,7 @@ from public_checks import (
     expect_labels,
     fitted_forest,
     is_soft_vote,
+    predict_many,
     predict_with,
     predictions_of,
     read_trees,
@@ -186,14 +187,14 @@ def expect_vote_of_real_trees(student, rng, n_trees, n_rows):
     if n_trees > 10:
         X[:, 6:] = 0  # A third of the trees can learn nothing, so any weighting of the votes shows.
     forest = fitted_forest(student, X, y, n_estimators=n_trees)
-    voted, asked = predict_with(forest.predict, X_new), ask_trees(forest, X_new)
+    voted, asked = predict_many(forest, X_new), ask_trees(forest, X_new)
     predictions = predictions_of(asked)
     # Trees may also vote with their probabilities, as scikit-learn's do.
     if (wrong := outvoted(voted, predictions)) and not is_soft_vote(voted, asked):
         key = predict_mistake(voted, forest, X_new, y)
         fail(key, sample=wrong[0], votes=tally(predictions[:, wrong[0]]), label=voted[wrong[0]])
     try:
-        again = predict_with(forest.predict, X_new[19::-1])[::-1]
+        again = predict_many(forest, X_new[19::-1])[::-1]
     except (StudentError, AssertionError):
         fail("predict_remembers")
     if outvoted(again, predictions[:, :20]):

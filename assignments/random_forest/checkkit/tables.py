@@ -54,13 +54,14 @@ def rebuild(found: Parts) -> Any:
         case "cell", [column]:
             return _column(column)[0]
         case "series", [index, name, column]:
-            return _series(column).rename(_label(name)).set_axis(_index(index))
+            return _series(column, _index(index), _label(name))
         case "frame", [index, names, list(columns)]:
             rows, cells = _index(index), dict(enumerate(map(_series, columns)))
             if any(len(column) != len(rows) for column in cells.values()):
                 raise ValueError("columns of different lengths")
-            frame = pd.DataFrame(cells, index=range(len(rows)))
-            return frame.set_axis(rows).set_axis(_index(names), axis="columns")
+            frame = pd.DataFrame(cells, index=None if cells else range(len(rows)))
+            frame.index, frame.columns = rows, _index(names)
+            return frame
     raise ValueError("unknown parts")
 
 
@@ -112,11 +113,13 @@ def _index_parts(index: Any, plain: Plain) -> list[Any]:
     return ["labels", plain(index.name), _column_parts(index, plain), frequency]
 
 
-def _series(parts: Any) -> Any:
+def _series(parts: Any, index: Any = None, name: Any = None) -> Any:
     import pandas as pd
 
     column = _column(parts)
-    return pd.Series(column, dtype=column.dtype)
+    if index is not None and len(index) != len(column):  # pandas would repeat a single item
+        raise ValueError("an index of another length")
+    return pd.Series(column, index, column.dtype, name)
 
 
 def _column(parts: Any) -> Any:
