@@ -16,10 +16,10 @@ from grader.checkkit.tables import Parts, rebuild
 from grader.sandbox.framing import Malformed
 
 # Anything that msgpack lacks travels as a list that starts with one of these tags.
-_TAGS = {code: msgpack.ExtType(code, b"") for code in range(6)}
-_TUPLE, _INTEGER, _OBJECTS, _SPARSE, _PARTS, _REFERENCE = _TAGS.values()
+_TAGS = {code: msgpack.ExtType(code, b"") for code in range(8)}
+_TUPLE, _INTEGER, _OBJECTS, _SPARSE, _PARTS, _REFERENCE, _ROWS, _COLUMNS = _TAGS.values()
 # Arrays are most of the traffic, so each is one extension value, such as b"<f8 2 3;" and its bytes.
-_ARRAY = 7
+_ARRAY = 9
 _ARRAY_HEADER = re.compile(
     rb"[<>|](?:b1|[iuf][1248]|U[1-9]\d{0,6}|[Mm]8(?:\[(?:[YMWDhms]|[mun]s)\])?)(?: \d{1,9}){0,8};"
 )
@@ -28,6 +28,7 @@ _ENVELOPE_DEPTH = 10
 _INTEGER_BYTES = 1024
 _ITEMS_PER_ARRAY = 4
 _ITEMS_PER_PIECE = 25
+_WORTH_STACKING = 8
 
 
 def encode(value: Any) -> bytes:
@@ -39,6 +40,19 @@ def encode(value: Any) -> bytes:
     if len(payload) > limits.REPLY_BYTES:
         raise TooLarge
     return payload
+
+
+def stacked(value: Any) -> Any:
+    """A batch of results in a form that is quicker to send, if they are alike. It is decoded as it was."""
+    if type(value) is not list or len(value) < _WORTH_STACKING:
+        return value
+    first, kinds = value[0], set(map(type, value))
+    if kinds == {np.ndarray} and first.ndim in (1, 2) and first.dtype.kind in "biuf":
+        if all(array.shape == first.shape and array.dtype == first.dtype for array in value):
+            return [_ROWS, np.array(value)]
+    elif kinds == {tuple} and first and all(len(row) == len(first) for row in value):
+        return [_COLUMNS, *(stacked(list(column)) for column in zip(*value, strict=True))]
+    return value
 
 
 def _tagged(value: Any) -> Any:
@@ -98,9 +112,12 @@ class _Decoder:
         self.items = self.array_items = self.tuple_keys = 0
 
     def count(self, items: list[Any]) -> list[Any]:
-        self.items += len(items) + 1
-        _require(self.items <= limits.REPLY_ITEMS)
+        self.spend(len(items) + 1)
         return items
+
+    def spend(self, items: int) -> None:
+        self.items += items
+        _require(self.items <= limits.REPLY_ITEMS)
 
     def extension(self, code: int, content: bytes) -> Any:
         if code != _ARRAY:
@@ -140,6 +157,12 @@ class _Decoder:
         match parts:
             case [int(number), str(kind)] if tag is _REFERENCE:
                 return self.refer(Reference(number, kind[:100]))
+            case [np.ndarray(ndim=2 | 3) as rows] if tag is _ROWS:
+                self.spend(_ITEMS_PER_ARRAY * len(rows))
+                return list(rows)
+            case [list(), *_] if tag is _COLUMNS and all(type(column) is list for column in parts):
+                self.spend(len(parts[0]))
+                return list(zip(*parts, strict=True))
             case [bytes(content)] if tag is _INTEGER and len(content) <= _INTEGER_BYTES:
                 return int.from_bytes(content, signed=True)
             case [list(shape), list(items)] if tag is _OBJECTS:
@@ -150,8 +173,7 @@ class _Decoder:
                 indices = (_vector(rows, "iu"), _vector(columns, "iu"))
                 return coo_array((_vector(values, "biuf"), indices), shape=self.shape(shape)).tocsr()
             case [str(kind), list(inner)] if tag is _PARTS:
-                self.items += _cost_of(kind, inner)
-                _require(self.items <= limits.REPLY_ITEMS)
+                self.spend(_cost_of(kind, inner))
                 try:
                     return rebuild(Parts(kind, inner))
                 except Exception as error:  # pandas refuses forged parts in many ways

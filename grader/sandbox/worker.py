@@ -87,7 +87,7 @@ class Worker(CellWorker):
                 self._end = StudentEnd(lambda request: self._exchange(wire.encode(request)))
                 own = [self.program.answers[name].value for name in self.setup.levels[start.level]]
                 self._end.replace(list(start.replaced), self.program.namespace, own, self.scratch)
-        return self.runner.answer(request)
+        return wire.stacked(self.runner.answer(request))
 
     def become_reference(self, source: str) -> None:
         """This sandbox is never given a student's code."""

@@ -46,7 +46,7 @@ forged = st.recursive(
     | st.none()
     | st.binary(max_size=8)
     | tags
-    | st.builds(lambda head, body: msgpack.ExtType(7, head + body), headers, st.binary(max_size=16)),
+    | st.builds(lambda head, body: msgpack.ExtType(9, head + body), headers, st.binary(max_size=16)),
     lambda inner: (
         st.lists(inner, max_size=3) | st.builds(lambda t, p: [t, *p], tags, st.lists(inner, max_size=4))
     ),
@@ -103,11 +103,12 @@ SAMPLES = [
     sparse.eye(3).tocsr(),
     np.array([[1, "a"]], dtype=object),
     [np.arange(3), object()],
+    [(np.eye(2), 1)] * 8,
 ]
 
 
 def sent(value):
-    return wire.encode(Runner({}).data(value))
+    return wire.encode(wire.stacked(Runner({}).data(value)))
 
 
 def across(value):
@@ -138,6 +139,14 @@ def use_as_a_check_would(payload):
 def test_data_arrives_unchanged(value):
     np.testing.assert_equal(arrived := across(value), value)
     assert type(arrived) is type(value)
+
+
+@seeded
+@given(honest, honest, st.sampled_from([[0] * 8, [0] * 8 + [1], [0, 1] * 4]))
+def test_a_batch_arrives_unchanged_whether_or_not_it_is_alike(first, second, order):
+    for batch in ([(first, second)[n] for n in order], [(np.full(2, n), first) for n in order]):
+        np.testing.assert_equal(arrived := across(batch), batch)
+        assert list(map(type, arrived)) == list(map(type, batch))
 
 
 @seeded
@@ -196,14 +205,15 @@ def test_a_cycle_or_too_much_is_not_sent():
         pickle.dumps(print),
         b"\x91" * 200 + b"\x01",
         b"\xdd\x00\x0f\x00\x00" * 1000,
-        msgpack.packb(msgpack.ExtType(7, b"<f8 10000000 0;")),
-        msgpack.packb(msgpack.ExtType(7, b"|O8 1;" + bytes(8))),
-        msgpack.packb(msgpack.ExtType(7, b"<U1 1;" + b"\xff" * 4)),
+        msgpack.packb(msgpack.ExtType(9, b"<f8 10000000 0;")),
+        msgpack.packb(msgpack.ExtType(9, b"|O8 1;" + bytes(8))),
+        msgpack.packb(msgpack.ExtType(9, b"<U1 1;" + b"\xff" * 4)),
         wire.encode(sparse.coo_array((10**6, 10**6))),
         wire.encode({(number,): 0 for number in range(6000)}),
         wire.encode(Parts("frame", [["range", None, 0, 10**12, 1], ["range", None, 0, 0, 1], []])),
         wire.encode(Parts("cell", [["zoned", DAYS.to_numpy(), "../../../etc/hostname"]])),
         wire.encode([Parts("cell", [["numpy", np.zeros(1)]])] * 30_000),
+        wire.encode(wire.stacked([np.zeros(1, bool)] * 300_000)),
     ],
     ids=[
         "pickle",
@@ -217,6 +227,7 @@ def test_a_cycle_or_too_much_is_not_sent():
         "endless index",
         "path as zone",
         "many tables",
+        "many rows",
     ],
 )
 def test_refused(payload):

@@ -68,7 +68,7 @@ class Runner:
     ) -> list[Any]:
         results: list[Any] = []
         for arguments in calls:
-            copies = [_copy(value, {}) for value in arguments]
+            copies = [value.copy() if type(value) is np.ndarray else _copy(value, {}) for value in arguments]
             try:
                 result = function(*copies, **_copy(keywords, {}) if keywords else {})
             except BaseException as error:
