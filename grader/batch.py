@@ -1,8 +1,10 @@
 """The way from a download to published grades, for the commands and the staff's pages alike."""
 
+import sys
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from grader.api import Judges
@@ -10,7 +12,7 @@ from grader.classroom.changes import Change, changes_between, scores_of
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
 from grader.classroom.grades import class_grades
-from grader.classroom.models import Notice, Unassigned
+from grader.classroom.models import Attempt, Notice, Unassigned
 from grader.classroom.opening import class_seed, start_assignment
 from grader.classroom.regrading import regrade, stale_attempts
 from grader.classroom.submitted import notice_changes, show_latest
@@ -59,20 +61,45 @@ def grade_batch(
     batch: Batch,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Outcome:
-    with folder.lock():
+    with folder.lock(), ExitStack() as stack:
+        open_judges: Callable[[int], Judges] = partial(_open_judges, folder, assignment, batch)
+        if (
+            batch.paths
+            and not batch.scheduler
+            and not Attempt.objects.filter(assignment=assignment.name).exists()
+        ):
+            # There will be work for them, so they load their libraries during the intake.
+            is_loose = all(path.suffix in (".ipynb", ".py") for path in batch.paths)
+            judges = stack.enter_context(open_judges(len(batch.paths) if is_loose else sys.maxsize))
+            open_judges = lambda _: judges  # noqa: E731
         start_assignment(folder, assignment)
         lay_out(folder, assignment)
         notice_changes(folder, assignment.name)
         take_in(folder, assignment, batch.paths, batch.roster, batch.times, batch.section, batch.preview_of)
-        outcome = _grade(folder, assignment, batch, on_progress)
+        outcome = _grade(folder, assignment, batch, open_judges, on_progress)
         if not batch.preview_of:
             show_latest(folder, assignment.name)
             publish(folder, assignment, outcome.grades)
     return outcome
 
 
+def _open_judges(folder: ClassFolder, assignment: Assignment, batch: Batch, jobs: int) -> Judges:
+    secrets = [folder.root, folder.seed, folder.database, *batch.paths[:_PATHS_PROVED_UNREADABLE]]
+    return Judges(
+        assignment,
+        jobs=min(jobs, batch.jobs or available_cores()),
+        confined=batch.confined,
+        secrets=[path.resolve() for path in secrets],
+        scheduler=batch.scheduler,
+    )
+
+
 def _grade(
-    folder: ClassFolder, assignment: Assignment, batch: Batch, on_progress: Callable[[int, int], None]
+    folder: ClassFolder,
+    assignment: Assignment,
+    batch: Batch,
+    open_judges: Callable[[int], Judges],
+    on_progress: Callable[[int, int], None],
 ) -> Outcome:
     grades, notices = class_grades(folder, assignment), notices_of(assignment)
     unassigned = waiting_files(assignment.name)
@@ -86,16 +113,6 @@ def _grade(
     unchanged = sum(g.status == "graded" for g in grades) - sum(g.status == "graded" for g in affected)
     before = scores_of(affected)
     first_attempts = {grade.attempt: grade for grade in affected if len(grade.history.attempts) == 1}
-
-    def open_judges(jobs: int) -> Judges:
-        secrets = [folder.root, folder.seed, folder.database, *batch.paths[:_PATHS_PROVED_UNREADABLE]]
-        return Judges(
-            assignment,
-            jobs=min(jobs, batch.jobs or available_cores()),
-            confined=batch.confined,
-            secrets=[path.resolve() for path in secrets],
-            scheduler=batch.scheduler,
-        )
 
     failures = []
     with closing(regrade(folder, assignment, stale, open_judges, seed=seed, graders=graders)) as results:

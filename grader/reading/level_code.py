@@ -1,6 +1,7 @@
 """The code behind a level: what a marker sees, and so what their mark belongs to."""
 
 import re
+from functools import cache
 
 from grader.course.model import Assignment, Level
 from grader.reading.definitions import names_defined_in
@@ -29,13 +30,17 @@ def cells_by_level(assignment: Assignment, work: Work) -> dict[str, list[Cell]]:
             if name in assignment.names or source not in given:
                 defining.setdefault(name, []).append(place)
 
+    @cache
+    def words_in(place: int) -> set[str]:
+        return set(_NAME.findall(sources[place]))
+
     def cells_of(level: Level) -> list[Cell]:
         places: set[int] = set()
         seen, waiting = set(assignment.names), list(level.names)
         while waiting:
             for place in set(defining.get(waiting.pop(), ())) - places:
                 places.add(place)
-                used = set(_NAME.findall(sources[place])) - seen
+                used = words_in(place) - seen
                 seen |= used
                 waiting += used
         return [cells[place] for place in sorted(places)]
