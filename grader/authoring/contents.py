@@ -7,7 +7,7 @@ from pathlib import Path
 from grader.authoring.lesson import LessonCell, check_same_cells, read_lesson
 from grader.authoring.reference import read_reference
 from grader.authoring.translation import translate_code
-from grader.course.model import PUBLIC_CHECKS, Assignment, HandoutCell, interface_of
+from grader.course.model import PUBLIC_CHECKS, Assignment, HandoutCell, Level, interface_of
 from grader.course.sources import parse_source, squeeze
 from grader.errors import AuthoringError
 from grader.texts import catalogue
@@ -61,6 +61,13 @@ def _translated(assignment: Assignment, cell: LessonCell, language: str) -> Hand
     return HandoutCell(cell.id, "code", translate_code(cell.source, language, assignment, origin))
 
 
+def _returning(level: Level) -> list[str]:
+    """The graded functions whose results are compared as they are."""
+    calls = [ast.parse(expression, mode="eval").body for expression in level.inputs]
+    called = {ast.unparse(call.func) for call in calls if isinstance(call, ast.Call)}
+    return [name for name in level.names if name in called]
+
+
 def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[str, object]:
     public = map(parse_source, assignment.handout.glob(PUBLIC_CHECKS))
     code = [*public, *(ast.parse(cell.source) for cell in cells if cell.kind == "code")]
@@ -77,6 +84,7 @@ def _for_self_check(assignment: Assignment, cells: list[HandoutCell]) -> dict[st
                 "seconds": level.cpu_seconds,
                 "forbidden": level.forbidden,
                 "choices": level.choices,
+                "returning": _returning(level),
                 "public": {check.id: check.title for check in level.checks if check.public},
                 "hidden": sum(not check.public for check in level.checks),
             }

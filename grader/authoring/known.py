@@ -39,7 +39,7 @@ def known_answers(assignment: Assignment) -> list[KnownAnswer]:
     left_out = {check.id for level in assignment.skipped for check in level.checks}
     left_out |= {level.id for level in assignment.skipped}
     for path in sorted(assignment.folder.glob("known/*.py")):
-        for cell in read_cells(path):
+        for cell in read_cells(path, assignment.constants):
             kind, name, *flags = [*cell.words, "", ""]
             check, says = cell.options.get("check", ""), cell.options.get("says", "")
             if check in left_out:

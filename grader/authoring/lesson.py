@@ -10,12 +10,13 @@ from typing import NamedTuple
 
 from grader.authoring.percent import PercentCell, read_cells
 from grader.authoring.reference import BEGIN, ReferenceSolution
-from grader.course.model import CONSTANT, Assignment, Level, with_constants
+from grader.course.model import CONSTANT, Assignment, Level
 from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
 from grader.texts import number, pick, say
 
 _PLACE = re.compile(r"<!--\s*(\w+)(?::\s*(\S+))?\s*-->\s*")
+_ROLES = ("level", "points", "setup", "answer", "check", "demo", "question")
 _HEADING = re.compile(r"##? ")
 
 
@@ -58,6 +59,10 @@ def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: 
         if line.cell:
             if line.cell not in unplaced:
                 role, _, name = line.cell.partition("-")
+                if role not in _ROLES:
+                    raise AuthoringError.at(
+                        path, line.number, f"unknown mark '{role}'. Use: {', '.join(_ROLES)}."
+                    )
                 what = "level" if role == "check" else role
                 raise AuthoringError.at(path, line.number, f"unknown {what} '{name}', or it is placed twice.")
             blocks += [LessonCell(line.cell, unplaced.pop(line.cell)), ""]
@@ -76,7 +81,7 @@ def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: 
 
 def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[_Line]:
     """With what is generated put in, and the sections of left-out levels taken out."""
-    source = with_constants(read_source(path), assignment.constants)
+    source = assignment.source_of(path)
     if assignment.constants and (unknown := CONSTANT.search(source)):
         problem = f"[constants] in assignment.toml has no '{unknown[1]}'."
         raise AuthoringError.at(path, line_of(path, unknown[0]), problem)
@@ -164,7 +169,7 @@ def _demos(assignment: Assignment) -> dict[str, str]:
                 PercentCell([level.id], {}, level.demo, path, 1), list(level.names)
             )
     graded = {name for level in (*assignment.levels, *assignment.skipped) for name in level.names}
-    for cell in read_cells(path) if path.exists() else []:
+    for cell in read_cells(path, assignment.constants) if path.exists() else []:
         if BEGIN in cell.source:
             raise AuthoringError.at(
                 path, cell.line, f"`{BEGIN}` belongs in reference.py. Students would get this."

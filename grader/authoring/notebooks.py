@@ -39,6 +39,11 @@ def answer_notebook(assignment: Assignment, answer: KnownAnswer, language: str |
         [level] = [level for level in assignment.levels if answer.check in [c.id for c in level.checks]]
         answers = read_reference(assignment).answers
         source = "\n\n\n".join([source, *(answers[name] for name in level.names)])
+    if variables := {f"answer-{name}" for name in answer.defines & assignment.values}:
+        # A variable is graded as its own cell leaves it.
+        cell = [cell for cell in notebook["cells"] if cell["id"] in variables][-1]
+        cell["source"] = f"{''.join(cell['source'])}\n\n{source}"
+        return notebook
     notebook["cells"].insert(last + 1, code_cell(source, "known-answer"))
     return notebook
 

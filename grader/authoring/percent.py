@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from grader.course.model import with_constants
 from grader.course.sources import parse_source, read_source
 
 _MARKER = re.compile(r"^# %%(.*)\n?", re.MULTILINE)
@@ -18,10 +19,10 @@ class PercentCell:
     line: int
 
 
-def read_cells(path: Path) -> list[PercentCell]:
+def read_cells(path: Path, constants: dict[str, int | float | str] | None = None) -> list[PercentCell]:
     """jupytext reads this format too, but keeps no line numbers for error messages."""
     parse_source(path)
-    above, *parts = _MARKER.split(read_source(path))
+    above, *parts = _MARKER.split(with_constants(read_source(path), constants or {}))
     cells, line = [], above.count("\n") + 1
     for header, source in zip(parts[::2], parts[1::2], strict=True):
         words = [word for word in header.split("#")[0].split() if "=" not in word]

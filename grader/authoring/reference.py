@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from grader.course.model import Assignment, value_stub
-from grader.course.sources import line_of, parse_source, read_source
+from grader.course.model import Assignment, value_stub, with_constants
+from grader.course.sources import line_of, parse_source
 from grader.errors import AuthoringError
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
@@ -47,8 +47,8 @@ class _Part(NamedTuple):
 def read_reference(assignment: Assignment, source: str | None = None) -> ReferenceSolution:
     """`source` stands in for the file, as a mutant of it does."""
     path = assignment.folder / "reference.py"
-    module = parse_source(path) if source is None else ast.parse(source)
-    lines = (read_source(path) if source is None else source).split("\n")
+    source = assignment.source_of(path) if source is None else with_constants(source, assignment.constants)
+    module, lines = parse_source(path, source), source.split("\n")
     blocks = _solution_lines(path, lines)
     left_out = {name for level in assignment.skipped for name in level.names} - set(assignment.names)
     parts = list(_parts(path, module, lines, blocks, {*assignment.names, *left_out}))
@@ -65,7 +65,7 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
         elif part.name.startswith("_"):
             private.append(part.text)
         elif BEGIN in part.text:
-            raise AuthoringError.at(path, part.line, "this has a solution, but no level lists it in `names`.")
+            raise _ungraded(assignment, module, part)
         else:
             setup.append(part.text)
     _check_levels(assignment, answers)
@@ -77,6 +77,16 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
         {name: part.stub for name, part in answers.items()},
         [(line, text) for line, text in solutions if not any(text in part.text for part in given)],
     )
+
+
+def _ungraded(assignment: Assignment, module: ast.Module, part: _Part) -> AuthoringError:
+    """Most often, a level's id or `names` is misspelt."""
+    defined = {_name_of(node) for node in ast.walk(module) if isinstance(node, ast.stmt)}
+    what = part.name or "this"
+    problem = f"{what} has a solution, but no level has it as its id or in `names`."
+    if lacking := [name for name in assignment.names if name not in defined]:
+        problem += f" assignment.toml asks for {lacking[0]}, which is not defined."
+    return AuthoringError.at(assignment.folder / "reference.py", part.line, problem)
 
 
 def _parts(

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from grader.course.checks import arguments_of, is_sentence, messages_in
 from grader.course.model import PUBLIC_CHECKS, Assignment
-from grader.course.sources import line_of, squeeze
+from grader.course.sources import line_of, parse_source, squeeze
 from grader.errors import AuthoringError
 from grader.texts import Text, catalogue, pick
 
@@ -70,6 +70,7 @@ def missing_messages(assignment: Assignment) -> Iterator[AuthoringError]:
         elif path == messages and len(set(map(_placeholders, text.values()))) > 1:
             problem = f"the translations of {name} differ in placeholders."
             yield AuthoringError.at(path, line_of(path, name), problem)
+    yield from _unfilled_constants(assignment)
     for path in [*assignment.handout.glob(PUBLIC_CHECKS), *sorted(assignment.folder.glob("*.py"))]:
         for call, key in messages_in(path):
             if problem := _fault_of_message(assignment, call, key):
@@ -85,6 +86,26 @@ def missing_messages(assignment: Assignment) -> Iterator[AuthoringError]:
                         _translation(argument.value, language, assignment, path)
                 except AuthoringError as error:
                     yield error
+
+
+def _unfilled_constants(assignment: Assignment) -> Iterator[AuthoringError]:
+    """Checks call `constant`. The code that students get, and inputs, have `{{name}}`."""
+    folder = assignment.folder
+    files = [*folder.glob("reference.py"), *folder.glob("demos.py"), *sorted(folder.glob("known/*.py"))]
+    trees = [(path, parse_source(path)) for path in files]
+    snippets = [code for level in assignment.levels for code in (*level.inputs, level.demo)]
+    trees += [(folder / "assignment.toml", ast.parse(code)) for code in snippets]
+    for path, tree in trees:
+        for node in ast.walk(tree):
+            match node:
+                case ast.Set([ast.Set([ast.Name(name)])]) if name not in assignment.constants:
+                    problem = f"[constants] in assignment.toml has no '{name}'."
+                    yield AuthoringError.at(path, line_of(path, "{{" + name), problem)
+                case ast.Call(ast.Name("constant"), [ast.Constant(str(name))]) if (
+                    name in assignment.constants
+                ):
+                    problem = "`constant` is for checks. Here, write {{" + name + "}}."
+                    yield AuthoringError.at(path, line_of(path, "constant("), problem)
 
 
 def _fault_of_message(assignment: Assignment, call: ast.Call, key: str) -> str:

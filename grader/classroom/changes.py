@@ -12,6 +12,7 @@ from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
 from grader.classroom.opening import is_class, require_sound
 from grader.classroom.stored_results import load_result
+from grader.classroom.tries import as_counted
 
 Scores = dict[str, tuple[float | str, dict[str, float]]]
 """By student: the score, or the status where there is none, and the points of each check."""
@@ -29,7 +30,8 @@ class Change:
 def scores_of(grades: Iterable[Grade]) -> Scores:
     scores: Scores = {}
     for grade in grades:
-        if result := grade.attempt and load_result(grade.attempt):
+        if grade.attempt and (result := load_result(grade.attempt)):
+            result = as_counted(result, grade.attempt, grade.history)
             checks = {check.id: check.score for level in result.levels for check in level.checks}
             scores[grade.student] = (result.status if result.score is None else result.score, checks)
     return scores

@@ -42,15 +42,22 @@ def validate(
 
 def _validate(assignment: Assignment, seeds: int, kernel: bool, jobs: int, confined: bool) -> None:
     from grader.authoring import validation
+    from grader.authoring.requirements import unlisted_packages
     from grader.judge.pool import JudgePool
 
     _refuse(list(validation.handout_problems(assignment)))
     with progress_bar(assignment.name) as advance, JudgePool(assignment, jobs, confined=confined) as pool:
         found = validation.grade_known_answers(assignment, pool, seeds, advance)
     _refuse(found.problems or (validation.notebook_problems(assignment, jobs) if kernel else []))
-    proven = f"{found.right} right answers pass and {found.wrong} wrong ones are caught"
-    if not (found.right or found.wrong):
-        proven = "the reference passes, and the stub and nonsense earn nothing"
+    proven = f"{found.right} right answers pass" if found.right else "the reference passes"
+    proven += (
+        f" and {found.wrong} wrong ones are caught"
+        if found.wrong
+        else " and the stub and nonsense earn nothing"
+    )
+    if unlisted := unlisted_packages(assignment):
+        path = assignment.handout / "requirements.txt"
+        tell(f"{path} lacks what the notebook imports. Add: {', '.join(unlisted)}.", "yellow", to=notices)
     tell(
         f"✓ {assignment.name}: {proven},"
         f" on {seeds} seed{'s' * (seeds > 1)}."

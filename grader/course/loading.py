@@ -173,10 +173,10 @@ def _level(path: Path, position: int, settings: AssignmentFile, title: Text, eve
         checks=tuple(checks),
         bonus=table.bonus,
         tries=table.tries or (1 if table.choices else 0),
-        inputs=tuple(expression.strip() for expression in table.inputs),
+        inputs=tuple(with_constants(expression.strip(), settings.constants) for expression in table.inputs),
         choices=table.choices,
         tolerance=table.tolerance,
-        demo=table.demo.strip(),
+        demo=with_constants(table.demo.strip(), settings.constants),
         skipped_before=sum(earlier.skip for earlier in settings.level[:position]),
         weight=weight,
     )

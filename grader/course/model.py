@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from grader.course.sources import read_source
 from grader.errors import AuthoringError
 from grader.texts import Text
 
@@ -129,6 +130,10 @@ class Assignment:
     def numbers(self) -> dict[str, int]:
         """By level. One that is left out keeps its number, as lessons and messages speak of "level 4"."""
         return {level.id: place + level.skipped_before for place, level in enumerate(self.levels, 1)}
+
+    def source_of(self, path: Path) -> str:
+        """One of the author's files, with the constants put in."""
+        return with_constants(read_source(path), self.constants)
 
     def notebook_name(self, language: str) -> str:
         return f"{self.name}.ipynb" if language == self.languages[0] else f"{self.name}.{language}.ipynb"

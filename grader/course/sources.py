@@ -26,9 +26,9 @@ def read_source(path: Path) -> str:
         raise AuthoringError.at(path, line, "this is not UTF-8. Save the file as UTF-8.") from None
 
 
-def parse_source(path: Path) -> ast.Module:
+def parse_source(path: Path, source: str | None = None) -> ast.Module:
     try:
-        return ast.parse(read_source(path))
+        return ast.parse(read_source(path) if source is None else source)
     except SyntaxError as error:
         raise AuthoringError.at(path, error.lineno, f"syntax error: {error.msg}.") from None
 

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import suppress
 from copy import deepcopy
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice, zip_longest
 from numbers import Real
 from typing import Any
@@ -15,12 +15,11 @@ import grader.checkkit as kit
 from grader.checkkit.observing import plots_drawn_by, terminal
 from grader.checkkit.student import Student
 from grader.course.model import Assignment, Level
-from grader.course.sources import read_source
+from grader.judge.comparing_plots import expect_plots
 
 _NOISE = 1e-9
 """Rounding leaves this much where the exact result is 0."""
 _MOST_ITEMS = 10_000
-_LABELS = ("title", "xlabel", "ylabel", "xscale", "yscale", "legend")
 
 
 def draws_at_random(expression: str) -> bool:
@@ -41,7 +40,7 @@ class Comparer:
     def _reference(self) -> dict[str, Any]:
         path, names = self._assignment.folder / "reference.py", {"__name__": "__main__"}
         with terminal(""):
-            exec(compile(read_source(path), path, "exec"), names)
+            exec(compile(self._assignment.source_of(path), path, "exec"), names)
         return names
 
     def compare(self, level: Level, student: Student, rng: np.random.Generator, practice: bool) -> None:
@@ -63,6 +62,7 @@ class Comparer:
             kit.expect(kit.as_choice(actual, level.choices, name) == right, "wrong_choice")
         elif not _same(actual, expected, level.tolerance):
             _expect_form(actual, expected, name)
+            _expect_columns(actual, expected, level.tolerance)
             kit.fail("wrong_value", what=name, actual=actual)
 
     def _compare_call(self, level: Level, expression: str, student: Student, rng: Any) -> None:
@@ -86,7 +86,7 @@ class Comparer:
         if expression.startswith("printed_by("):
             _expect_printed(actual, expected, typed[-1])
         elif expression.startswith("plots_of("):
-            _expect_plots(actual, expected, level.tolerance)
+            expect_plots(actual, expected, partial(_same, tolerance=level.tolerance))
         elif not _same(actual, expected, level.tolerance):
             _expect_form(actual, expected, "")
             kit.fail("wrong_result", expected=expected, actual=actual)
@@ -118,23 +118,12 @@ def _expect_printed(actual: str, expected: str, typed: str) -> None:
         kit.expect(line == right, key, line=number, typed=repr(typed), expected=right, actual=line)
 
 
-def _expect_plots(plots: list[dict[str, Any]], expected: list[dict[str, Any]], tolerance: float) -> None:
-    kit.expect(len(plots) == len(expected), "wrong_plot_count", expected=len(expected), actual=len(plots))
-    for plot, right in zip(plots, expected, strict=True):
-        # How thick a bar is, is a matter of taste.
-        length = (
-            2 if len(set(right["bars"][:, 3].round(9))) == 1 < len(set(right["bars"][:, 2].round(9))) else 3
-        )
-        for part in ("bars", "lines", "points", "images"):
-            drawn, wanted = (
-                each[part][:, length] if part == "bars" else each[part] for each in (plot, right)
-            )
-            if len(wanted):
-                kit.expect(_same(drawn, wanted, tolerance), "wrong_plot", expected=wanted, actual=drawn)
-        for part in _LABELS:
-            drawn, wanted = ("".join(str(each[part]).casefold().split()) for each in (plot, right))
-            if right[part] and drawn != wanted:
-                kit.fail("wrong_plot_label", part=part, expected=right[part], actual=plot[part])
+def _expect_columns(actual: Any, expected: Any, tolerance: float) -> None:
+    """Names the column that is wrong, where the others are right."""
+    if _kind(expected) == "DataFrame" and expected.columns.is_unique:
+        wrong = [name for name in expected if not _same(actual[name], _cells(expected[name]), tolerance)]
+        if len(wrong) == 1 < len(expected.columns):
+            kit.fail("wrong_column", column=str(wrong[0]), actual=actual)
 
 
 def _expect_form(actual: Any, expected: Any, what: str) -> None:

@@ -11,7 +11,6 @@ from typing import Any
 from grader import limits
 from grader.checkkit.runner import Reference
 from grader.course.model import Assignment
-from grader.course.sources import read_source
 from grader.errors import GraderError
 from grader.runtime.inputs import Setup
 from grader.runtime.stand_ins import object_at
@@ -115,7 +114,7 @@ class StandIn:
         sandbox.watchdog.allow(limits.NEEDED_STATEMENT_SECONDS)
         try:
             kind, problem = sandbox.ask(
-                "become_reference", read_source(self._assignment.folder / "reference.py")
+                "become_reference", self._assignment.source_of(self._assignment.folder / "reference.py")
             )
         except Stopped as stop:  # no doing of the student's
             kind, problem = "stopped", stop.cause

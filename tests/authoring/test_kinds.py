@@ -11,6 +11,9 @@ import pytest
 import grader
 from grader.api import Manner
 from grader.authoring.release import release
+from grader.checkkit import error_from
+from grader.checkkit.notebook import _returns_nothing, connect
+from grader.checkkit.student import Student
 from grader.course.loading import Course
 from grader.judge.comparing import _same
 from tests.authoring.page import write_rain
@@ -47,6 +50,8 @@ ANSWERS = [
     ("wet", "wet = rain.query('mm > 60').reset_index(drop=True)[['mm', 'month', 'station']]", ""),
     ("wet", "wet = rain[rain.mm > 61]", "wrong_value"),
     ("wet", "wet = rain[rain.mm > 60][['mm']]", "missing_columns"),
+    ("wet", "wet = rain[rain.mm > 60].set_index('month')", "column_is_index"),
+    ("wet", "wet = rain[rain.mm > 60].assign(mm=0)", "wrong_column"),
     ("inches", "inches = lambda mm: mm * (1 / 25.4)", ""),
     ("inches", "def inches(mm): return mm / 25", "wrong_result"),
     ("report", REPORT + "s = input(); print(s + ':', rain.groupby('station').mm.sum()[s], 'mm ')", ""),
@@ -118,6 +123,34 @@ def test_the_self_check_tells_only_whether_there_is_an_answer(judges):
     shown = subprocess.check_output([sys.executable, "-Bc", script], cwd=judges.assignment.handout, text=True)
     stub, invalid, wrong, right = shown.splitlines()
     assert "not attempted" in stub and "cannot be read" in invalid and "answered" in wrong and wrong == right
+
+
+@pytest.mark.parametrize(
+    ("body", "nothing"),
+    [
+        ("print(x)", True),
+        ("if x: return\n print(x)", True),
+        ("return 1", False),
+        ("return x if x else None", False),
+        ("yield x", False),
+    ],
+)
+def test_the_self_check_knows_a_function_that_only_prints(judges, body, nothing):
+    exec(f"def f(x):\n {body}", names := {})
+    assert _returns_nothing(names["f"]) is nothing
+    levels = json.loads((judges.assignment.handout / "checkkit/handout.json").read_bytes())["levels"]
+    assert [name for level in levels.values() for name in level["returning"]] == ["inches"]
+
+
+def test_an_error_knows_its_bases():
+    class BadDemand(ValueError):
+        pass
+
+    def sell():
+        raise BadDemand
+
+    error = error_from(Student(connect({"sell": sell}, (), ())).sell)
+    assert error.is_a(ValueError) and error.is_a("BadDemand") and not error.is_a(KeyError)
 
 
 BY_NAME = pd.Series([1.0, np.nan], pd.Index(["a", "b"]))

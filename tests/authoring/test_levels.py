@@ -11,7 +11,8 @@ import grader
 from grader.authoring.contents import staleness
 from grader.authoring.known import known_answers
 from grader.authoring.release import release
-from grader.authoring.validation import as_submitted
+from grader.authoring.requirements import unlisted_packages
+from grader.authoring.validation import as_submitted, grade_known_answers
 from grader.course.loading import Course
 from grader.errors import AuthoringError
 from grader.judge.job import Job
@@ -85,6 +86,21 @@ def test_a_level_is_left_out_or_made_a_bonus_by_one_line(tmp_path):
     assert [page.number for page in pages_of(rain, "en")] == [0, 1, 4, 5, 6]
 
 
+def test_a_constant_reaches_the_reference_its_inputs_and_known_answers(tmp_path):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    append(folder / "assignment.toml", "[constants]\nlimit = 70\n")
+    edit(folder / "reference.py", "> 60", "> {{limit}}")
+    edit(folder / "assignment.toml", "inches(0)", "inches({{limit}})")
+    append(folder / "known/wet.py", "# %% right query\nwet = rain.query('mm > {{limit}}')\n")
+    append(folder / "known/wet.py", "# %% wrong sixty check=compare_wet\nwet = rain.query('mm > 60')\n")
+    append(tmp_path / "assignments/rain/requirements.txt", "# for the course\nMatplotlib>=3\n")
+    rain = released(tmp_path, "rain")
+    with JudgePool(rain, 1) as pool:
+        found = grade_known_answers(rain, pool, 1, lambda *_: None)
+    assert (found.right, found.wrong, found.problems) == (1, 1, [])
+    assert unlisted_packages(rain) == ["pandas"]
+
+
 def test_a_level_called_total_has_a_column_of_its_own(tmp_path):
     folder = write_rain(tmp_path) / "solutions/rain"
     for file in ("assignment.toml", "reference.py", "lesson.en.md"):
@@ -128,6 +144,10 @@ def test_a_failing_setup_cell_has_its_line_without_the_sandbox_too(tmp_path):
         ("assignment.toml", "points = 10", "", "toml:4: level 'total_mm' has no check"),
         ("reference.py", "total_mm =", "total_mm = wet =", "py:6: give total_mm and wet a solution each"),
         ("reference.py", 'typical = "b"', "def typical(): ...", "py:35: put `# BEGIN SOLUTION` and"),
+        ("reference.py", "> 60", "> {{limt}}", "py:11: [constants] in assignment.toml has no 'limt'"),
+        ("assignment.toml", "inches(0)", "inches(constant('limit'))", "toml:17: `constant` is for checks"),
+        ("assignment.toml", 'id = "inches"', 'id = "inchs"', "assignment.toml asks for inchs, which is not"),
+        ("lesson.en.md", "level: wet", "levle: wet", "md:11: unknown mark 'levle'. Use: level,"),
         ("lesson.en.md", "level: wet", "level: dry", "md:11: unknown level 'dry'"),
         ("lesson.en.md", "60 mm", "{{limt}} mm", "md:12: [constants] in assignment.toml has no 'limt'"),
     ],

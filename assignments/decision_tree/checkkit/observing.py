@@ -64,12 +64,12 @@ def plots_drawn_by(draw: Callable[[], Any]) -> list[dict[str, Any]]:
 
 
 def _describe(axes: Any) -> dict[str, Any]:
-    from matplotlib.collections import PathCollection
     from matplotlib.patches import Rectangle
 
     legend = axes.get_legend()
     titles = [axes.get_title(place) for place in ("center", "left", "right")] + [axes.figure.get_suptitle()]
     bars = [each for each in axes.patches if isinstance(each, Rectangle)]
+    marks = [(kind, np.asarray(xy, float)) for kind, xy in _marks(axes) if len(xy)]
     return {
         "title": next(filter(None, titles), ""),
         "xlabel": axes.get_xlabel(),
@@ -79,13 +79,35 @@ def _describe(axes: Any) -> dict[str, Any]:
         "xticks": [label.get_text() for label in axes.get_xticklabels()],
         "yticks": [label.get_text() for label in axes.get_yticklabels()],
         "legend": [text.get_text() for text in legend.get_texts()] if legend else [],
-        "lines": [np.asarray(line.get_xydata(), float) for line in axes.get_lines()],
-        "points": [
-            np.asarray(each.get_offsets()) for each in axes.collections if isinstance(each, PathCollection)
-        ],
+        "lines": [xy for kind, xy in marks if kind == "line"],
+        "points": [xy for kind, xy in marks if kind == "points"],
         "bars": np.array([bar.get_bbox().bounds for bar in bars], float).reshape(-1, 4),
         "images": [np.asarray(image.get_array()) for image in axes.get_images()],
     }
+
+
+def _marks(axes: Any) -> Iterator[tuple[str, Any]]:
+    """Lines and sets of points, in the order of their drawing, by whichever function they were drawn."""
+    from matplotlib.collections import LineCollection, PathCollection
+    from matplotlib.lines import Line2D
+
+    for each in axes.get_children():
+        if isinstance(each, Line2D):
+            yield "points" if each.get_linestyle() == "None" else "line", _in_data_units(each, axes)
+        elif isinstance(each, LineCollection):
+            yield from (("line", segment) for segment in each.get_segments())
+        elif isinstance(each, PathCollection):
+            yield "points", each.get_offsets()
+
+
+def _in_data_units(line: Any, axes: Any) -> Any:
+    """The ends of an `axhline` or `axvline` are infinite."""
+    xy, transform = np.array(line.get_xydata(), float), line.get_transform()
+    for along, across_axes in enumerate([axes.get_yaxis_transform(), axes.get_xaxis_transform()]):
+        if transform is across_axes and len(xy) == 2:
+            xy[:, along] = -np.inf, np.inf
+            return xy
+    return (transform - axes.transData).transform(xy)
 
 
 @contextmanager

@@ -205,6 +205,7 @@ def describe(error: BaseException, is_students: Callable[[FrameType], bool]) -> 
     found: dict[str, Any] = {"kind": type(error).__name__, "detail": _detail(error)}
     if len(frames) > 0.85 * sys.getrecursionlimit():  # a library may have turned it into another error
         found["kind"] = "RecursionError"
+    found["bases"] = " ".join(base.__name__ for base in reversed(type(error).__mro__))
     found["calls_before"] = vars(error).get("calls_before", 0)
     if own:
         frame, line = own[-1]

@@ -92,7 +92,8 @@ class _Script:
         if origin is None:
             raise _NotShown
         made = self.call(origin)
-        variable = f"model_{len(self._variables) + 1}" if self._variables else "model"
+        stem = "model" if "fit" in handle._connection.methods else "obj"
+        variable = f"{stem}_{len(self._variables) + 1}" if self._variables else stem
         self._variables[id(handle)] = variable
         self.statements.append(f"{variable} = {made}")
         for call, _ in self._history:

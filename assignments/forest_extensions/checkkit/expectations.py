@@ -126,6 +126,7 @@ def as_table(value: Any, columns: Iterable[Any] = (), what: str = "") -> Any:
     """A pandas DataFrame that has at least `columns`, each of them once."""
     _expect_form(type(value).__name__ == "DataFrame", "not_a_table", value, what)
     missing = [name for name in columns if list(value.columns).count(name) != 1]
+    expect(not any(name in value.index.names for name in missing), "column_is_index")
     expect(not missing, "missing_columns", what=what, columns=missing, actual=list(value.columns))
     return value
 

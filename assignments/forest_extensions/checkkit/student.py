@@ -33,6 +33,12 @@ class StudentError(Exception):
     """The student's function that raised, if it is not the one that was called."""
     calls_before: int = 0
     """How many calls of a batch had returned."""
+    bases: str = ""
+    """The names of the classes that it is an instance of."""
+
+    def is_a(self, kind: type[BaseException] | str) -> bool:
+        """As `isinstance`, by the name of the class."""
+        return getattr(kind, "__name__", kind) in [self.kind, *self.bases.split()]
 
 
 class MissingAttribute(StudentError, AttributeError):  # type: ignore[misc]

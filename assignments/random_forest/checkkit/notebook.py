@@ -1,5 +1,6 @@
 """The self-check cell: a level's public checks, run on the notebook's own names."""
 
+import dis
 import importlib
 import inspect
 import sys
@@ -10,6 +11,7 @@ from contextlib import redirect_stdout
 from functools import partial
 from html import escape
 from io import TextIOBase
+from itertools import pairwise
 from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
@@ -121,8 +123,24 @@ def _has_answer(level: dict[str, Any], namespace: dict[str, Any], student: Stude
     """All that can be said of a level whose checks are hidden."""
     for name in level["names"]:
         expect(not is_stub(namespace.get(name)), "unanswered", name=name)
+        if name in level.get("returning", ()):
+            expect(not _returns_nothing(namespace.get(name)), "returns_nothing", name=name)
         if level.get("choices"):
             as_choice(value_of(getattr(student, name)), level["choices"], name)
+
+
+def _returns_nothing(function: Any) -> bool:
+    """Whether each of its ways out is `return None`."""
+    if not inspect.isfunction(function) or inspect.isgeneratorfunction(function):
+        return False
+    steps = list(dis.get_instructions(function))
+    for before, step in pairwise(steps):
+        is_none = before.opname == "LOAD_CONST" and before.argval is None and not step.is_jump_target
+        if (step.opname == "RETURN_VALUE" and not is_none) or (
+            step.opname == "RETURN_CONST" and step.argval is not None
+        ):
+            return False
+    return True
 
 
 def _run_in_time(

@@ -1,12 +1,15 @@
 """Tries are counted over every way of handing in, and nothing past them is told."""
 
+import json
+
 import pytest
 
 from grader.authoring.release import release
 from grader.classroom.grades import grade_for, result_behind
 from grader.course.loading import Course
 from tests.authoring.page import append
-from tests.support import edit, handout_notebook, wait_until
+from tests.support import edit, handout_notebook, run_grader, wait_until
+from tests.support import save as save_notebook
 from tests.web.student.studying import STATS, all_graded, post, read, save, submit, words
 from tests.web.visitors import JSON
 
@@ -59,6 +62,18 @@ def test_an_answer_past_the_limit_earns_and_tells_nothing(site, stats, student, 
     for page in (f"marking/robust/{student.person.pk}", f"attempts/{grade.attempt.pk}/"):
         shown = read(staff, f"/staff/assignments/stats/{page}")
         assert "no tries left" in shown and "5 / 5" not in shown
+
+
+def test_a_download_past_the_limit_changes_no_score(site, stats, student, tmp_path):
+    choose(student, "'a'")
+    send(student, stats, "robust = 'b'")
+    all_graded()
+    notebook = handout_notebook(stats)
+    next(cell for cell in notebook["cells"] if cell["id"] == "answer-robust")["source"] = "robust = 'ac'"
+    work = save_notebook(notebook, tmp_path / "download" / f"{student.person.student}.ipynb")
+    options = ["--out", site.folder.root, "--course", stats.root, "--jobs", 1, "--json"]
+    told = json.loads(run_grader("grade", "stats", work, *options).stdout)
+    assert told["changes"] == [] and [entry["score"] for entry in told["submissions"]] == [0]
 
 
 def test_a_right_try_stays_whatever_follows(site, stats, student, other_student):
