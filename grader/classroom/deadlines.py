@@ -72,13 +72,16 @@ class Deadline:
 
     def moment(self, time: str) -> datetime:
         """On the course's clock, which is also that of a time without a zone."""
+        return self._aware(time).astimezone(self.policy.zone)
+
+    def _aware(self, time: str) -> datetime:
         given = datetime.fromisoformat(time)
-        return given.replace(tzinfo=given.tzinfo or self.policy.zone).astimezone(self.policy.zone)
+        return given if given.tzinfo else given.replace(tzinfo=self.policy.zone)
 
     def lateness(self, time: str | None, called_late: bool = False) -> timedelta:
         """Work that the LMS calls late, with no time, is as little late as it can be."""
         if self.due and time:
-            return max(self.moment(time).astimezone(UTC) - self.due, timedelta(0))
+            return max(self._aware(time).astimezone(UTC) - self.due, timedelta(0))
         return _MOMENT if self.due and called_late and not self.is_extended else timedelta(0)
 
     def percent_lost(self, time: str | None, called_late: bool = False) -> float:
@@ -92,7 +95,7 @@ class Deadline:
 
     def is_closed_at(self, time: str | None, called_late: bool = False) -> bool:
         if self.closes and time:
-            return self.moment(time).astimezone(UTC) > self.closes
+            return self._aware(time).astimezone(UTC) > self.closes
         return bool(self.closes and self.due and self.due >= self.closes and self.lateness(None, called_late))
 
 

@@ -1,7 +1,7 @@
 """Reading from the record all that one person's grade depends on."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from operator import attrgetter
@@ -12,6 +12,7 @@ from grader.classroom.models import Alias, Attempt, Comment, Decision, Mark, Per
 from grader.classroom.stored_results import Summary, read_summary
 
 _Links = Attempt.members.through
+_FOR_A_GRADE = ("time", "late", "serial", "origin")
 
 
 @dataclass
@@ -37,13 +38,16 @@ class History:
     def add(self, attempt: Attempt, is_excluded: bool) -> None:
         self.attempts.append(attempt)
         if attempt.summary:
-            self.summaries[attempt.pk] = read_summary(attempt.summary)
+            self.summaries[attempt.id] = read_summary(attempt.summary)
         if is_excluded:
-            self.excluded.add(attempt.pk)
+            self.excluded.add(attempt.id)
 
 
-def histories(assignment: str, *only: Person) -> list[History]:
-    """Of everyone who is on a roster or has handed in, or of just these people and their groups."""
+def histories(assignment: str, *only: Person, brief: bool = False) -> list[History]:
+    """Of everyone who is on a roster or has handed in, or of just these people and their groups.
+
+    With `brief`, attempts come with only what a grade needs. Any other field then costs a query.
+    """
     decided = _Decided(assignment)
     rows = _Rows(assignment, _reach(only, assignment, decided.withdrawn) if only else None)
     people = {person.pk: person for person in rows.people}
@@ -64,9 +68,9 @@ def histories(assignment: str, *only: Person) -> list[History]:
     for key, id in [*own_ids, *rows.aliases.values_list("person", "value")]:
         if key in of_person:
             of_person[key].ids[whose[key]].add(id)
-    for attempt in rows.attempts:
-        if history := of_attempt.get(attempt.pk):
-            history.add(attempt, is_excluded=attempt.pk in decided.excluded)
+    for attempt in (rows.attempts.only(*_FOR_A_GRADE) if brief else rows.attempts).iterator():
+        if history := of_attempt.get(attempt.id):
+            history.add(attempt, is_excluded=attempt.id in decided.excluded)
     for attempt, is_pinned in decided.pins:
         if attempt in of_attempt:
             of_attempt[attempt].pinned = attempt if is_pinned else None
@@ -113,7 +117,7 @@ class _Rows:
         if people is not None:
             attempts = attempts.filter(pk__in=self.links.values("attempt"))
         results = {"summary": F("result__summary"), "graders": F("result__graders")}
-        self.attempts = attempts.annotate(**results).order_by("pk").iterator()
+        self.attempts = attempts.annotate(**results).order_by("pk")
 
 
 class _Decided:
@@ -160,12 +164,15 @@ def _groups(together: Iterable[tuple[int, ...]]) -> list[frozenset[int]]:
 def _put_in_order(attempts: list[Attempt]) -> None:
     """In order of arrival, except that those with a serial or a time follow it among themselves."""
 
-    def moment(attempt: Attempt) -> float:
-        time = datetime.fromisoformat(attempt.time) if attempt.time else None
-        return time.replace(tzinfo=time.tzinfo or UTC).timestamp() if time else 0
-
-    orders: list[Callable[[Attempt], float]] = [lambda attempt: attempt.serial, moment]
-    for order in orders:
-        places = [place for place, attempt in enumerate(attempts) if order(attempt)]
-        for place, attempt in zip(places, sorted((attempts[n] for n in places), key=order), strict=True):
+    for order in (attrgetter("serial"), _seconds):
+        keys = {place: key for place, attempt in enumerate(attempts) if (key := order(attempt))}
+        ordered = [attempts[place] for place in sorted(keys, key=keys.__getitem__)]
+        for place, attempt in zip(keys, ordered, strict=True):
             attempts[place] = attempt
+
+
+def _seconds(attempt: Attempt) -> float:
+    if not attempt.time:
+        return 0
+    time = datetime.fromisoformat(attempt.time)
+    return (time if time.tzinfo else time.replace(tzinfo=UTC)).timestamp()

@@ -25,13 +25,13 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
     history = within_tries(history, assignment)
     deadline = policy.deadline_for((member.section, history.ids[member.pk]) for member in history.members)
     summaries = history.summaries
-    standing = [each for each in history.attempts if each.pk not in history.excluded]
+    standing = [each for each in history.attempts if each.id not in history.excluded]
     too_late = [each for each in standing if deadline.is_closed_at(each.time, each.late)]
-    in_time = {each.pk for each in standing} - {each.pk for each in too_late}
-    admitted = [each for each in history.attempts if each.pk in in_time or each.pk == history.pinned]
-    ungraded = [a for a in admitted if a.pk not in summaries or summaries[a.pk].status == "grader_error"]
-    graded = [a for a in admitted if a.pk in summaries and summaries[a.pk].status == "graded"]
-    real = [a for a in graded if summaries[a.pk].is_attempt or a.pk == history.pinned]
+    in_time = {each.id for each in standing} - {each.id for each in too_late}
+    admitted = [each for each in history.attempts if each.id in in_time or each.id == history.pinned]
+    ungraded = [a for a in admitted if a.id not in summaries or summaries[a.id].status == "grader_error"]
+    graded = [a for a in admitted if a.id in summaries and summaries[a.id].status == "graded"]
+    real = [a for a in graded if summaries[a.id].is_attempt or a.id == history.pinned]
     grade = blank = Grade(
         history.members[0],
         history,
@@ -39,7 +39,7 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
         "missing",
         assignment.total_points,
         ungraded=ungraded,
-        too_late=[each for each in too_late if each.pk != history.pinned],
+        too_late=[each for each in too_late if each.id != history.pinned],
     )
     if candidates := real or ([] if ungraded else graded[-1:]):
         grade = _Scorer(blank, history, assignment, assignment.questions, comments, candidates).counting()
@@ -47,19 +47,19 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
         latest = (ungraded or admitted)[-1]
         status = summaries[latest.pk].status if latest.pk in summaries else "waiting"
         grade = replace(grade, attempt=latest, status=status)
-    if unread := [a for a in admitted if a.pk in summaries and summaries[a.pk].status == "unreadable"]:
+    if unread := [a for a in admitted if a.id in summaries and summaries[a.id].status == "unreadable"]:
         by_hand = _as_written(history, unread, assignment)
         grade = _better(
             grade, _Scorer(blank, by_hand, assignment, assignment.parts, comments, unread).counting()
         )
-    ignored = [a for a in admitted if a.pk in summaries and not summaries[a.pk].is_attempt]
+    ignored = [a for a in admitted if a.id in summaries and not summaries[a.id].is_attempt]
     return replace(grade, ignored=[each for each in ignored if each != grade.attempt])
 
 
 def _as_written(history: History, unread: list[Attempt], assignment: Assignment) -> History:
     """Unreadable attempts, with each part as an answer to be marked, and only the marks for those."""
     parts = [part.id for part in assignment.parts]
-    summaries = {a.pk: Summary("graded", True, [], dict.fromkeys(parts, f"{UNREAD}{a.pk}")) for a in unread}
+    summaries = {a.id: Summary("graded", True, [], dict.fromkeys(parts, f"{UNREAD}{a.id}")) for a in unread}
     latest = {mark.part: mark for mark in history.marks}
     marks = [mark for mark in latest.values() if mark.answer.startswith(UNREAD)]
     return replace(history, summaries=summaries, marks=marks, shared={})
@@ -87,7 +87,7 @@ class _Scorer:
         self.deadline = deadline = self.blank.deadline
         self.titles = {level.id: level.title for level in self.assignment.levels}
         self.bonuses = {level.id for level in self.assignment.levels if level.bonus}
-        self.percent = {each.pk: deadline.percent_lost(each.time, each.late) for each in self.attempts}
+        self.percent = {each.id: deadline.percent_lost(each.time, each.late) for each in self.attempts}
         self.latest_mark = {mark.part: mark for mark in self.history.marks}
         self.versions = {
             percent: [self._versions(question, percent) for question in self.written]
@@ -96,12 +96,12 @@ class _Scorer:
 
     def counting(self) -> Grade:
         """The pinned attempt; else the highest total, and the latest among equals; or else the latest."""
-        pinned = [each for each in self.attempts if each.pk == self.history.pinned]
+        pinned = [each for each in self.attempts if each.id == self.history.pinned]
         rivals = pinned or (self.attempts if self.deadline.policy.counts == "best" else self.attempts[-1:])
         # Attempts with one penalty have the same written answers, so only their levels tell them apart.
         best_at: dict[float, tuple[float, int]] = {}
         for place, attempt in enumerate(rivals):
-            percent = self.percent[attempt.pk]
+            percent = self.percent[attempt.id]
             best_at[percent] = max(best_at.get(percent, (-math.inf, 0)), (self._level_points(attempt), place))
         grades = [self._grade(rivals[place]) for place in sorted(place for _, place in best_at.values())]
         best = max(reversed(grades), key=lambda grade: grade.total or 0)
@@ -116,11 +116,11 @@ class _Scorer:
         return replace(best, undecided=list(undecided.values()))
 
     def _grade(self, attempt: Attempt) -> Grade:
-        levels, versions = self._levels(attempt), self.versions[self.percent[attempt.pk]]
+        levels, versions = self._levels(attempt), self.versions[self.percent[attempt.id]]
         questions = [max(reversed(each), key=lambda part: part.points or 0) for each in versions]
         earned = round(sum(part.points or 0 for part in levels + questions), 6)
         max_total = round(sum(p.max_points for p in levels + questions if p.id not in self.bonuses), 6)
-        penalty = round(max(0, min(earned, max_total * self.percent[attempt.pk] / 100)), 6)
+        penalty = round(max(0, min(earned, max_total * self.percent[attempt.id] / 100)), 6)
         return replace(
             self.blank,
             status="graded",
@@ -135,7 +135,7 @@ class _Scorer:
 
     def _open_answers(self, grade: Grade) -> list[Part]:
         assert grade.attempt
-        latest = [versions[-1] for versions in self.versions[self.percent[grade.attempt.pk]]]
+        latest = [versions[-1] for versions in self.versions[self.percent[grade.attempt.id]]]
         return [part for part in grade.questions + latest if part.needs_mark]
 
     def _ceiling(self, grade: Grade) -> float:
@@ -143,16 +143,18 @@ class _Scorer:
         assert grade.attempt
         is_open = {part.id for part in self._open_answers(grade)}
         most = sum(part.max_points if part.id in is_open else part.points or 0 for part in grade.parts)
-        return round(most - grade.max_total * self.percent[grade.attempt.pk] / 100, 6)
+        return round(most - grade.max_total * self.percent[grade.attempt.id] / 100, 6)
 
     def _level_points(self, attempt: Attempt) -> float:
-        levels = self.history.summaries[attempt.pk].levels
-        points = (self._points(self.latest_mark.get(each.id), each.score, each.max_score) for each in levels)
-        return round(sum(filter(None, points)), 6)
+        total = 0.0
+        for level in self.history.summaries[attempt.id].levels:
+            mark = self.latest_mark.get(level.id)
+            total += (self._points(mark, level.score, level.max_score) or 0) if mark else level.score
+        return round(total, 6)
 
     def _levels(self, attempt: Attempt) -> list[Part]:
         """An override holds whichever attempt counts."""
-        summary, parts = self.history.summaries[attempt.pk], []
+        summary, parts = self.history.summaries[attempt.id], []
         for level in summary.levels:
             title, code = self.titles.get(level.id, {"en": level.id}), summary.answers.get(level.id, "")
             part = Part(level.id, title, level.max_score, level.score, level.score, attempt, code)
@@ -163,8 +165,8 @@ class _Scorer:
         """The latest answer that carries no higher penalty. Before it come those that only an extension lets
         it replace, and the best marked of them all counts: an extension must lower no grade.
         """
-        given = [(a, self.history.summaries[a.pk].answers.get(question.id)) for a in self.attempts]
-        allowed = [(attempt, answer) for attempt, answer in given if self.percent[attempt.pk] <= percent]
+        given = [(a, self.history.summaries[a.id].answers.get(question.id)) for a in self.attempts]
+        allowed = [(attempt, answer) for attempt, answer in given if self.percent[attempt.id] <= percent]
         usual = self.deadline.usual if self.deadline.policy.counts == "best" else None
         ends = [n for n, (attempt, answer) in enumerate(allowed) if n and answer and _misses(usual, attempt)]
         return [self._last_answer(question, allowed[:end]) for end in [*ends, len(allowed)]]

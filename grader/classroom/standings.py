@@ -149,7 +149,7 @@ def _histories_of(assignment: Assignment, keys: list[int]) -> Iterator[History]:
     """Of those among these people and their groups who have handed in, or are expected to."""
     for start in range(0, len(keys), _PEOPLE_AT_A_TIME):
         people = list(Person.objects.filter(pk__in=keys[start : start + _PEOPLE_AT_A_TIME]))
-        found = histories(assignment.name, *people) if people else []
+        found = histories(assignment.name, *people, brief=True) if people else []
         members = [key for history in found for key in history.ids]
         listed = Person.objects.filter(Q(pk__in=members) | Q(merged_into__in=members), listed=True)
         expected = {main or key for key, main in listed.values_list("pk", "merged_into")}
@@ -191,7 +191,7 @@ def _cells(grade: Grade) -> list[Cell]:
 def _stuck(grade: Grade) -> Stuck | None:
     """The level that they evaluated last, if it failed; else the first that fails."""
     summaries = grade.history.summaries
-    attempts = [a for a in grade.history.attempts if a.pk in summaries and summaries[a.pk].levels]
+    attempts = [a for a in grade.history.attempts if a.id in summaries and summaries[a.id].levels]
     if not attempts:
         return None
     solved = {part.id for part in grade.levels if (part.automatic or 0) >= part.max_points}

@@ -5,14 +5,17 @@ import resource
 import signal
 import socket
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 
 import waitress
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.wsgi import WSGIHandler
+from django.db import connection
 
 from grader.classroom.backups import back_up_if_changed
+from grader.classroom.models import Attempt
 from grader.errors import UsageError
 from grader.evaluation.service import Evaluator
 from grader.web.background import repeating
@@ -53,8 +56,9 @@ def running(site: Site) -> Iterator[None]:
 def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> None:
     """Returns after Ctrl-C or SIGTERM."""
     _keep_logs_to_faults()
-    with running(site):
+    with running(site), ThreadPoolExecutor(1) as background:
         SessionStore.clear_expired()
+        background.submit(_prepare_board, site)
         server = waitress.create_server(
             WSGIHandler(),
             sockets=[listener],
@@ -77,6 +81,16 @@ def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> 
             pass
         finally:
             server.close()
+
+
+def _prepare_board(site: Site) -> None:
+    """Reading a large class takes seconds, so it starts before anyone asks. A failure shows on the page."""
+    try:
+        if latest := Attempt.objects.last():
+            with site.standings(site.assignment(latest.assignment)):
+                pass
+    finally:
+        connection.close()
 
 
 def listen(host: str, port: int | None, preferred: int = 0) -> socket.socket:
