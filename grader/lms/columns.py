@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from grader.course.model import Assignment
 from grader.errors import UsageError
-from grader.lms.roster import Table, plain
+from grader.lms.roster import Table
+from grader.lms.sheets import plain
 
 _AMOUNT = r"(\d[\d.,]*)"
 # How each LMS heads a column of grades.

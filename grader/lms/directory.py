@@ -13,6 +13,10 @@ PUBLIC = ("number", "username", "id", "email")
 _FOR_ONE_ASSIGNMENT = ("moodle", "anonymous")
 
 
+def is_elsewhere(person: Person, section: str) -> bool:
+    return bool(section and person.section) and folded(section) != folded(person.section)
+
+
 class Directory:
     def __init__(self, assignment: str) -> None:
         self.assignment = assignment
@@ -58,6 +62,9 @@ class Directory:
         known = [set(name_words(each)) for each in self.aliases[person]["name"]]
         is_within = any(min(len(words), len(each)) > 1 and (words <= each or each <= words) for each in known)
         return is_within or person in self.with_name(name)
+
+    def may_be_called(self, person: Person, name: str) -> bool:
+        return not (name and self.aliases[person]["name"]) or self.is_called(person, name)
 
     def has_other(self, person: Person, kind: str, id: str) -> bool:
         """Whether they have an id of this kind, and it is not this one."""

@@ -3,36 +3,78 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field, replace
 from datetime import datetime, tzinfo
+from itertools import groupby
+from pathlib import Path
 
 from grader.classroom.timestamps import TIMESTAMP, parse_timestamp
-from grader.lms.archives import MAX_DEPTH, MAX_FILE, Item, Tree
+from grader.errors import UsageError
+from grader.lms.archives import MAX_DEPTH, Item, on_disk
 from grader.lms.labels import SECTION, Labels
 from grader.lms.layouts import Entry, Sender, recognise
+from grader.lms.unpacking import MB
+from grader.reading.documents import MAX_FILE_MB
 from grader.reading.model import Unreadable
 from grader.texts import Text, say
+
+MAX_FILE = MAX_FILE_MB * MB
 
 
 @dataclass
 class Downloads:
-    tree: Tree
     assignment: str
     support: Collection[str]
     """The handout's files, other than its notebooks."""
     labels: Labels
-    heads: set[str]
     zone: tzinfo | None
     notices: dict[str, Text] = field(default_factory=dict)
+    folders: set[str] = field(default_factory=set)
+    """The names of the PATHs that are folders."""
 
-    def entries(self, path: Item, among_others: bool) -> list[Entry]:
-        """Those of one PATH."""
-        named, _ = recognise([path], self.labels, self.heads)
-        if not named and path.holds_files and not self._is_one_students(path, among_others):
-            return self._class(path)
-        return named or self._by_hand(path)
+    def batches(self, paths: Sequence[Path], class_folder: Path) -> list[list[Entry]]:
+        """One for each PATH. Students' own files, as `*` lists them, are one batch like their folder."""
+        found: list[tuple[object, list[Entry]]] = []
+        names = Counter(path.name for path in set(paths))
+        for given in paths:
+            if not given.exists():
+                raise UsageError(f"{given} does not exist. Give a notebook, a .py file, a folder or a zip.")
+            path, submitted = given.resolve(), class_folder / "submitted"
+            if (path == class_folder and submitted.exists()) or path.is_relative_to(submitted):
+                continue  # It is in place already.
+            item = on_disk(path, class_folder)
+            if not item.is_folder and given.is_symlink():
+                item = replace(item, name=given.name, path=given.name)
+            if item.code and names[given.name] > 1 and self.labels.is_generic(item.stem):
+                # As from `*/name.ipynb`: only the folders tell the students apart.
+                item.path = f"{path.parent.name}/{item.name}"
+                item = Item(path.parent.name, path.parent.name, is_folder=True, members={item.name: item})
+            if item.is_folder:
+                self.folders.add(item.path)
+            entries = self._entries(item, among_others=len(paths) > 1)
+            for entry in entries:
+                entry.lms |= {"download": str(path), "sender": astuple(entry.sender)}
+            is_own = all(entry.item is item and entry.sender.kind == "label" for entry in entries)
+            found.append((path.parent if is_own and item.name == path.name else item, entries))
+        batches = groupby(found, key=lambda pair: pair[0])
+        return [[entry for _, entries in batch for entry in entries] for _, batch in batches]
+
+    def _entries(self, path: Item, among_others: bool) -> list[Entry]:
+        entries, _ = recognise([path], self.labels)
+        is_class = not entries and path.holds_files and not self._is_one_students(path, among_others)
+        entries = self._class(path) if is_class else entries or self._by_hand(path)
+        if among_others or any(each.sender.kind != "label" or self._identity(each.item) for each in entries):
+            return entries
+        # A lone PATH that gives nothing is the instructor's mistake, not a student's.
+        if not (path.code or path.holds_files):
+            raise UsageError(f"{path.name} is not a notebook, a .py file, a folder or an archive.")
+        if path.problem:
+            raise UsageError(path.problem["en"])
+        if not (entries or self.notices):
+            raise UsageError(f"{path.name} holds no submissions for this assignment. Check the path.")
+        return entries
 
     def _class(self, folder: Item, depth: int = 0) -> list[Entry]:
         items = self._inside(folder)
@@ -41,7 +83,7 @@ class Downloads:
             return self._nbgrader(named["submitted"])
         if self._is_nbgrader(folder):
             return self._nbgrader(folder)
-        entries, others = recognise(items, self.labels, self.heads)
+        entries, others = recognise(items, self.labels)
         alone = not entries and sum(bool(item.code or item.holds_files) for item in others) == 1
         stems = Counter(stem for item in others for stem in {each.stem for each in self._work(item)})
         for item in others:
@@ -116,7 +158,7 @@ class Downloads:
         return len(unlike) > max(3 if is_beside_students else 1, len(notebooks) / 2)
 
     def _has_lms_names(self, folder: Item, alone: bool) -> bool:
-        entries, others = recognise(self._inside(folder), self.labels, self.heads)
+        entries, others = recognise(self._inside(folder), self.labels)
         senders = {entry.sender.id for entry in entries}
         return len(entries) > sum(bool(item.code) for item in others) and (alone or len(senders) > 1)
 
@@ -125,7 +167,7 @@ class Downloads:
 
     def _inside(self, folder: Item) -> list[Item]:
         given = {path.split("/")[0] for path in self.support}
-        return [item for item in self.tree.children(folder) if item.name not in given]
+        return [item for item in folder.children if item.name not in given]
 
     def _candidates(self, folder: Item) -> list[Item]:
         return [item for item in self._inside(folder) if self._holds_code(item)]
@@ -139,7 +181,7 @@ class Downloads:
         imported: set[bytes] = set()
         for item in items:
             with suppress(Unreadable):
-                for chunk in self.tree.chunks(item) if item.code and not item.problem else []:
+                for chunk in item.chunks() if item.code and not item.problem else []:
                     imported.update(re.findall(rb"(?:import|from) +(\w+)", chunk))
         return [item for item in items if item not in modules or item.stem.encode() not in imported]
 
@@ -151,19 +193,19 @@ class Downloads:
     # nbgrader's submitted/<student>/<assignment>/ holds other assignments too, and the time.
 
     def _is_nbgrader(self, folder: Item) -> bool:
-        students = [item for item in self.tree.children(folder) if item.code or item.holds_files]
+        students = [item for item in folder.children if item.code or item.holds_files]
         if not all(student.is_folder for student in students):
             return False
-        inside = [item for student in students for item in self.tree.children(student)]
+        inside = [item for student in students for item in student.children]
         if not all(item.is_folder for item in inside):
             return False
-        stamped = any(file.name == TIMESTAMP for item in inside for file in self.tree.children(item))
+        stamped = any(file.name == TIMESTAMP for item in inside for file in item.children)
         return stamped or (folder.stem == "submitted" and self.assignment in [item.name for item in inside])
 
     def _nbgrader(self, folder: Item) -> list[Entry]:
         entries = []
-        for student in self.tree.children(folder):
-            ours = [item for item in self.tree.children(student) if item.name == self.assignment]
+        for student in folder.children:
+            ours = [item for item in student.children if item.name == self.assignment]
             entries += [
                 Entry(Sender("username", student.name), item, self._collected_at(item)) for item in ours
             ]
@@ -172,9 +214,9 @@ class Downloads:
         return entries
 
     def _collected_at(self, folder: Item) -> datetime | None:
-        for item in self.tree.children(folder):
+        for item in folder.children:
             if item.name == TIMESTAMP and not item.problem and item.size < 1000:
                 with suppress(Unreadable, ValueError):
-                    return parse_timestamp(b"".join(self.tree.chunks(item)), self.zone)
+                    return parse_timestamp(b"".join(item.chunks()), self.zone)
                 self.notices[item.path] = say("intake.bad_timestamp")
         return None

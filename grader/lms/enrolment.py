@@ -1,54 +1,40 @@
-"""Rosters add to the class and correct it."""
+"""Rosters and sheets of times add to the class and correct it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import replace
 from logging import getLogger
 from pathlib import Path
 
 from django.db import transaction
 
 from grader.classroom.models import Enrolment, Person
-from grader.classroom.people import differ, folded, merge_people
+from grader.classroom.people import differ, merge_people
+from grader.errors import UsageError
 from grader.files import digest_of
-from grader.lms.directory import INTERNAL, PUBLIC, Directory
+from grader.lms.directory import INTERNAL, PUBLIC, Directory, is_elsewhere
+from grader.lms.matching import Match
 from grader.lms.roster import Row, read_tables
+from grader.reading.work import listed
+from grader.texts import Text, say
 
 log = getLogger(__name__)
 
 _SHOWN_FIRST = ("number", "id", "username", "canvas", "moodle", "email")
 
 
-@dataclass
-class RowOwner:
-    person: Person | None
-    by_name: bool = False
-    candidates: list[Person] = field(default_factory=list)
-    """Without a person, those whom the row could be."""
-
-
-def people_of_rows(rows: list[Row], assignment: str) -> list[RowOwner]:
-    """Who each row of a gradebook is. Nothing is written."""
-    return owners_of(rows, Directory(assignment))
-
-
-def owners_of(rows: list[Row], directory: Directory) -> list[RowOwner]:
-    """Ids go first, so that someone whom a row proves is not given to another on their name."""
+def owners_of(rows: list[Row], directory: Directory) -> list[Match]:
+    """Who each row is. Ids go first, so that one whom a row proves is not given to another on their name."""
     by_id = [_with_ids(row, directory) for row in rows]
     proved = set[Person]().union(*by_id)
-    fitting = [found or _with_name(row, directory) - proved for row, found in zip(rows, by_id, strict=True)]
-    wanted = defaultdict(set)
-    for row, people in zip(rows, fitting, strict=True):
+    matches, wanted = [], defaultdict(set)
+    for row, found in zip(rows, by_id, strict=True):
+        named = set() if found else directory.with_name(row.name) - proved
+        people = found or {each for each in named if _could_be(each, row, directory)}
+        matches.append(Match(frozenset(people), by_name=not found))
         for person in people:
             wanted[person].add(_key(row))
-    owners = []
-    for found, people in zip(by_id, fitting, strict=True):
-        candidates = sorted(people, key=lambda person: person.student)
-        is_sure = len(people) == 1 and len(wanted[candidates[0]]) == 1
-        owners.append(
-            RowOwner(candidates[0], not found) if is_sure else RowOwner(None, not found, candidates)
-        )
-    return owners
+    return [m if m.owner and len(wanted[m.owner]) == 1 else replace(m, doubt="namesakes") for m in matches]
 
 
 def _key(row: Row) -> object:
@@ -71,14 +57,8 @@ def _with_ids(row: Row, directory: Directory) -> set[Person]:
 
 
 def _could_be(person: Person, row: Row, directory: Directory) -> bool:
-    is_named = not (row.name and directory.aliases[person]["name"]) or directory.is_called(person, row.name)
-    is_elsewhere = row.section and person.section and folded(row.section) != folded(person.section)
     has_other = any(directory.has_other(person, kind, id) for kind, id in row.ids.items())
-    return is_named and not is_elsewhere and not has_other
-
-
-def _with_name(row: Row, directory: Directory) -> set[Person]:
-    return {person for person in directory.with_name(row.name) if _could_be(person, row, directory)}
+    return directory.may_be_called(person, row.name) and not (is_elsewhere(person, row.section) or has_other)
 
 
 @transaction.atomic
@@ -98,8 +78,8 @@ def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Per
     names = {row.name for row in rows}
     people: dict[object, Person] = {}
     misnamed = []
-    for row, owner in zip(rows, owners_of(rows, directory), strict=True):
-        person = people.get(_key(row)) or owner.person or _among(row, owner, directory)
+    for row, match in zip(rows, owners_of(rows, directory), strict=True):
+        person = people.get(_key(row)) or match.owner or _among(row, match, directory)
         if not person:
             ids = [row.ids[each] for each in _SHOWN_FIRST if each in row.ids]
             person = directory.enter(
@@ -114,18 +94,20 @@ def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Per
     _set_aside(before, set(people.values()))
     result = [people[_key(row)] for row in rows]
     _note_groups(rows, result, version, directory.assignment)
+    times = {people[_key(row)]: {"time": row.time.isoformat()} for row in rows if row.time}
+    note_enrolments(directory.assignment, times)
     return result, misnamed
 
 
-def _among(row: Row, owner: RowOwner, directory: Directory) -> Person | None:
+def _among(row: Row, match: Match, directory: Directory) -> Person | None:
     """A row with the ids of several people proves that they are one, unless rosters listed them apart."""
-    if not owner.candidates:
+    if not match.people:
         return None
-    person, *others = sorted(owner.candidates, key=lambda each: (not each.listed, each.pk))
-    if owner.by_name or not others:
-        listed = " or ".join(map(str, owner.candidates[:5]))
+    person, *others = sorted(match.people, key=lambda each: (not each.listed, each.pk))
+    if match.by_name or not others:
+        who = " or ".join(sorted(map(str, match.people))[:5])
         log.warning(
-            "The roster's %s may be %s, and is entered apart. See `grader merge --help`.", row.name, listed
+            "The roster's %s may be %s, and is entered apart. See `grader merge --help`.", row.name, who
         )
         return None
     if any(each.listed or differ(each.name, row.name) for each in others):
@@ -178,6 +160,24 @@ def _note_groups(rows: list[Row], people: list[Person], version: str, assignment
     elif sections:
         note_enrolments(assignment, groups)
         note_enrolments("", groups)
+
+
+def note_times(path: Path, rows: list[Row], directory: Directory, notices: dict[str, Text]) -> set[Person]:
+    """Gives the people whom the sheet times. One who is listed twice last handed in at the later time."""
+    timed = sorted(((row.time, row) for row in rows if row.time), key=lambda pair: pair[0].timestamp())
+    times, unknown = {}, []
+    for (time, row), match in zip(timed, owners_of([row for _, row in timed], directory), strict=True):
+        id = next(iter(row.ids.values()), row.name)
+        found = {match.owner} if match.owner else set() if row.name else directory.with_any_id(id)
+        if len(found) == 1:
+            times[found.pop()] = {"time": time.isoformat()}
+        else:
+            unknown.append(id)
+    if not times:
+        raise UsageError(f"No id in {path} is one of this class's. Give the roster too, with --roster.")
+    notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown)) if unknown else {}
+    note_enrolments(directory.assignment, times)
+    return set(times)
 
 
 def note_enrolments(assignment: str, facts: Mapping[Person, Mapping[str, object]]) -> None:

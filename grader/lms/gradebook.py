@@ -9,7 +9,9 @@ from grader.classroom.people import differ, name_words
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.lms.columns import Column, choose_column
-from grader.lms.enrolment import RowOwner, people_of_rows
+from grader.lms.directory import Directory
+from grader.lms.enrolment import owners_of
+from grader.lms.matching import Match, doubt
 from grader.lms.roster import Row, Table, find_tables
 from grader.lms.sheets import Changes, Workbook, open_book
 from grader.texts import number
@@ -75,20 +77,20 @@ class Gradebook:
         columns = [(table, self._take(table, column, assignment)) for table, column in columns]
         places = [(table, column, row) for table, column in columns for row in table.people]
         rows = [table.people[row] for table, _, row in places]
-        owners = _owners(rows, assignment)
-        self._require_own_worksheet(rows, owners, assignment)
+        matches = _owners(rows, assignment)
+        self._require_own_worksheet(rows, matches, assignment)
         scored = {grade.person: grade for grade in grades if grade.total is not None}
         filling = Filling([column for _, column in columns])
         found: set[Person] = set()
         doubtful: set[Person] = set()
-        for (table, column, row), owner in zip(places, owners, strict=True):
-            if owner.person in scored:
-                found.add(owner.person)
-                self._write(table, column, row, scored[owner.person], assignment, filling)
-                filling.by_name += [str(owner.person)] if owner.by_name else []
-            elif not owner.person and owner.candidates:
-                doubtful.update(owner.candidates)
-            elif not owner.person:
+        for (table, column, row), match in zip(places, matches, strict=True):
+            if match.owner in scored:
+                found.add(match.owner)
+                self._write(table, column, row, scored[match.owner], assignment, filling)
+                filling.by_name += [str(match.owner)] if match.by_name else []
+            elif not match.owner and match.people:
+                doubtful.update(match.people)
+            elif not match.owner:
                 entry = table.people[row]
                 filling.rows_without_work.append(
                     " ".join([*list(entry.ids.values())[:1], entry.name]).strip()
@@ -104,15 +106,15 @@ class Gradebook:
             )
         return filling
 
-    def _require_own_worksheet(self, rows: list[Row], owners: list[RowOwner], assignment: Assignment) -> None:
+    def _require_own_worksheet(self, rows: list[Row], matches: list[Match], assignment: Assignment) -> None:
         """A worksheet does not name its assignment, but Moodle numbers the participants of each anew."""
         known = Alias.objects.filter(kind="moodle", assignment=assignment.name)
         pairs = set(known.values_list("person", "value"))
         numbered = {person for person, _ in pairs}
         given = {
-            (owner.person.pk, row.ids["moodle"])
-            for row, owner in zip(rows, owners, strict=True)
-            if owner.person and owner.person.pk in numbered and "moodle" in row.ids
+            (match.owner.pk, row.ids["moodle"])
+            for row, match in zip(rows, matches, strict=True)
+            if match.owner and match.owner.pk in numbered and "moodle" in row.ids
         }
         if given and not given & pairs:
             raise UsageError(
@@ -155,7 +157,7 @@ class Gradebook:
         filling.filled += 1
 
 
-def _owners(rows: list[Row], assignment: Assignment) -> list[RowOwner]:
+def _owners(rows: list[Row], assignment: Assignment) -> list[Match]:
     """Without a roster nothing has checked the number in a file's name, which may be a classmate's."""
     names = {frozenset(name_words(row.name)) for row in rows}
 
@@ -167,10 +169,8 @@ def _owners(rows: list[Row], assignment: Assignment) -> list[RowOwner]:
         )
 
     return [
-        RowOwner(None, candidates=[owner.person])
-        if owner.person and is_mistyped(owner.person, row)
-        else owner
-        for row, owner in zip(rows, people_of_rows(rows, assignment.name), strict=True)
+        doubt("conflict", match.people) if match.owner and is_mistyped(match.owner, row) else match
+        for row, match in zip(rows, owners_of(rows, Directory(assignment.name)), strict=True)
     ]
 
 

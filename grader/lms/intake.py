@@ -1,33 +1,38 @@
-"""From downloads, a roster and a sheet of times to the class's record, all or nothing."""
+"""From downloads, a roster and a sheet of times to the class's record, all or nothing.
 
-from collections import Counter
+`downloads` finds each student's entries, `matching` says whose they are, and `storing` makes attempts of
+them. The `ledger` records those, or they wait for staff in `assigning`.
+"""
+
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from contextlib import closing
-from dataclasses import replace
-from datetime import datetime, tzinfo
-from itertools import groupby
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from django.db import transaction
 
 from grader.classroom.folder import ClassFolder
-from grader.classroom.models import Alias, Notice, Person
+from grader.classroom.groups import listed_groups, moodle_teams
+from grader.classroom.models import Attempt, Notice, Person
 from grader.classroom.settings import course_zone, policy_of
+from grader.classroom.unassigned import waiting_files
 from grader.course.model import Assignment
-from grader.errors import UsageError
-from grader.lms.archives import Item, Tree, on_disk
-from grader.lms.assigning import unassign
+from grader.lms import grouping
+from grader.lms.archives import close_archives
+from grader.lms.assigning import Doubts, attempt_of, unassign
 from grader.lms.directory import Directory
 from grader.lms.downloads import Downloads
-from grader.lms.enrolment import enrol, note_enrolments, owners_of
-from grader.lms.filing import Filing
+from grader.lms.enrolment import enrol, note_times
 from grader.lms.labels import Labels
-from grader.lms.layouts import Entry
-from grader.lms.ledger import Ledger
-from grader.lms.roster import Row, read_tables
-from grader.lms.times import sheet_times, worksheet_times
-from grader.reading.work import listed
-from grader.texts import Text, say
+from grader.lms.layouts import Entry, Sender
+from grader.lms.ledger import Ledger, is_from_format_1, place_of
+from grader.lms.matching import Match, Matcher, doubt
+from grader.lms.roster import read_tables
+from grader.lms.storing import stored_attempts
+from grader.lms.times import timed_rows
+from grader.reading.folders import as_text
+from grader.texts import say
 
 
 def take_in(
@@ -40,135 +45,195 @@ def take_in(
     real_folder: Path | None = None,
 ) -> None:
     """Add the PATHs, in order. `real_folder` is the class folder of which `folder` is a dry run's copy."""
-    name, zone = assignment.name, course_zone(folder, assignment.name)
-    listed_rows = _timed_rows(roster, zone, is_roster=True) if roster else []
-    timed_rows = _timed_rows(times, zone, is_roster=False) if times else []
+    name, zone, policy = assignment.name, course_zone(folder, assignment.name), policy_of(folder, assignment)
+    tables = read_tables(roster) if roster else []
+    timed = timed_rows(read_tables(times), zone, is_roster=False) if times else []
     support = {path for path in assignment.handout_files() if not path.endswith(".ipynb")}
-    heads = set(Alias.objects.filter(kind="blackboard").values_list("value", flat=True))
-    root = (real_folder or folder.root).resolve()
-    with closing(Tree(root)) as tree, transaction.atomic():
+    with transaction.atomic(), ExitStack() as stack:
+        stack.callback(close_archives)
         directory = Directory(name)
+        expected, misnamed = enrol(timed_rows(tables, zone, is_roster=True), directory, section)
+        for attempt in Ledger(name).of(misnamed) if misnamed else ():
+            unassign(attempt, reason="conflict")
+
         labels = Labels(directory, [name, *assignment.title.values()])
-        downloads = Downloads(tree, name, support, labels, heads, zone)
-        items = _items(paths, root, labels)
-        expected = _enrol(listed_rows, downloads, section) if roster else set()
-        filing = Filing(folder, downloads, policy_of(folder, assignment), section, expected)
-        entries = {item: _entries(item, downloads, len(paths)) for item in items}
-        filing.reconsider()
-        for _, together in groupby(items, key=lambda item: _batch_of(item, entries[item])):
-            filing.sort({entry: str(item.source) for item in together for entry in entries[item]})
+        downloads = Downloads(name, support, labels, zone)
+        batches = downloads.batches(paths, (real_folder or folder.root).resolve())
+        for table in tables:
+            table.require_moodles_order(
+                {e.sender.name for b in batches for e in b if e.sender.kind == "moodle"}
+            )
+
+        groups = [] if policy.is_individual else [*listed_groups(name, policy.group_size).values()]
+        matcher = Matcher(labels, policy.group_size, section, groups, moodle_teams(name), set(expected))
+        intake = _Intake(folder, downloads, matcher)
+        intake.reconsider()
+        for batch in batches:
+            intake.add(batch)
         # The sheet's ids may be known only from the download.
-        corrected = _note_times(times, timed_rows, downloads) if times else []
-        filing.record(corrected)
-        _update_notices(name, items, downloads.notices | _off_the_roster(filing.ledger, directory))
+        corrected = note_times(times, timed, directory, downloads.notices) if times else set()
+        intake.record()
+        intake.ledger.apply_times(corrected)
+        _update_notices(downloads, intake.ledger)
 
 
-def _timed_rows(path: Path, zone: tzinfo | None, is_roster: bool) -> list[tuple[Row, datetime | None]]:
-    rows = []
-    for table in read_tables(path):
-        times = (worksheet_times if is_roster else sheet_times)(path, table, zone)
-        rows += [(row, times.get(number)) for number, row in table.people.items()]
-    return rows
+@dataclass
+class _Submission:
+    """An attempt on its way into the record."""
+
+    attempt: Attempt
+    match: Match
 
 
-def _enrol(rows: list[tuple[Row, datetime | None]], downloads: Downloads, section: str) -> set[Person]:
-    directory = downloads.labels.directory
-    people, misnamed = enrol([row for row, _ in rows], directory, section)
-    ledger = Ledger(downloads.assignment)
-    for attempt in ledger.of(misnamed):
-        unassign(attempt, doubt="conflict")
-    timed = {
-        person: {"time": time.isoformat()} for person, (_, time) in zip(people, rows, strict=True) if time
-    }
-    note_enrolments(downloads.assignment, timed)
-    return set(people)
+class _Intake:
+    def __init__(self, folder: ClassFolder, downloads: Downloads, matcher: Matcher) -> None:
+        self.folder, self.downloads, self.matcher = folder, downloads, matcher
+        self.directory = matcher.directory
+        self.ledger, self.doubts = Ledger(downloads.assignment), Doubts(downloads.assignment)
+        self.submissions: list[_Submission] = []
+
+    def reconsider(self) -> None:
+        """A later roster, or a larger `group_size`, may show whose earlier work is."""
+        grouping.dissolve_teams(self.matcher, self.ledger)
+        matcher = replace(self.matcher, expected=set(), section="")
+        for file in waiting_files(self.ledger.assignment):
+            if file.doubt in ("nobody", "several", "unknown_number"):
+                sender, stored = Sender.of(file.facts["lms"]), self.folder.files(file.assignment, file.digest)
+                match = matcher.match(sender, [p.stem for p in stored.rglob("*") if p.stem != sender.id])
+                if not match.doubt and (match.people or match.is_named_group):
+                    self.submissions.append(_Submission(attempt_of(file), self._entered(match, {})))
+
+    def add(self, entries: list[Entry]) -> None:
+        """Decide whose the entries of one batch are, and store their files."""
+        matches = self.matcher.match_all(entries)
+        batch = self._stored(matches)
+        repeats = [each for each in batch if self.ledger.same(each.match.people, each.attempt)]
+        is_of_same_people = any(not each.attempt.problem for each in repeats)
+        strangers = sum(bool(match.new) or match.doubt == "nobody" for match in matches.values())
+        authors = set(self.ledger.partners).union(*(match.people for match in self._settled()))
+        entered: dict[Sender, Person] = {}
+        for each in batch:
+            match, attempt = each.match, each.attempt
+            is_second = match.by_name and match.people <= authors and not is_of_same_people
+            if is_second and self._may_be_a_namesakes(attempt, match, 2 * strangers > len(entries)):
+                match = doubt("same_name", match.people)
+            remembered = self.doubts.remembered(attempt, match, self.matcher.labels)
+            each.match = self._entered(remembered or self._as_before(attempt, match), entered)
+        new = [each.attempt for each in batch if not self.ledger.same(each.match.people, each.attempt)]
+        self.doubts.forget_renamed(self.folder, [each.attempt for each in batch], new)
+        self.submissions += batch
+
+    def _settled(self) -> list[Match]:
+        return [each.match for each in self.submissions if not each.match.doubt]
+
+    def _stored(self, matches: dict[Entry, Match]) -> list[_Submission]:
+        """Each owner's files stay together. Of those in doubt, only what an LMS got from one sender does."""
+        together: dict[object, list[Entry]] = defaultdict(list)
+        for entry, match in matches.items():
+            source = entry if entry.sender.kind == "label" else entry.sender
+            together[source if match.doubt else (match.people, *(new.key for new in match.new))].append(entry)
+        batch = []
+        for entries in together.values():
+            match = min((matches[entry] for entry in entries), key=lambda match: match.by_name)
+            attempts = stored_attempts(entries, self.downloads, self.folder)
+            # Of the attempts in one download, format 1 kept the last alone. Its totals stay as they were.
+            if (last := self.ledger.same(match.people, attempts[-1])) and is_from_format_1(last):
+                del attempts[:-1]
+            batch += [_Submission(attempt, match) for attempt in attempts]
+        return batch
+
+    def _may_be_a_namesakes(self, new: Attempt, match: Match, mostly_strangers: bool) -> bool:
+        """Of other work under the bare name of someone who has handed in."""
+        (person,) = match.people
+        if place_of(new) in map(place_of, self.ledger.of([person])):
+            return False
+        if person in self.matcher.expected or (self.matcher.section and person.section):
+            return False
+        if person.listed or match.learnt:
+            return mostly_strangers
+        words = self.matcher.labels.read(Sender.of(new.lms).id).words
+        is_username = words.isascii() and len(words.split()) == 1
+        return not is_username or (mostly_strangers and words.isalpha())
+
+    def _as_before(self, new: Attempt, match: Match) -> Match:
+        """A file that was taken in before a doubt arose stays where it is."""
+        found: dict[Attempt, set[Person]] = defaultdict(set)
+        for person in match.people if match.doubt else ():
+            if attempt := self.ledger.same([person], new):
+                found[attempt].add(person)
+        for attempt, people in found.items():
+            # Format 1 noted only the download's name.
+            if people == match.people or attempt.origin in (new.origin, new.origin.split("/")[0]):
+                return Match(frozenset(people))
+        return match
+
+    def _entered(self, match: Match, entered: dict[Sender, Person]) -> Match:
+        """Enter the owners who are new, and the ids that the others turn out to have."""
+        if match.doubt:
+            return match
+        for sender in match.new:
+            if sender.key not in entered:
+                name = "" if sender.kind == "label" else sender.name
+                entered[sender.key] = self.directory.enter([sender.id], name=name)
+                self._learn(entered[sender.key], sender)
+        people, section = match.people | {entered[sender.key] for sender in match.new}, self.matcher.section
+        for person in people:
+            if match.learnt:
+                self._learn(person, match.learnt)
+            if section and person.section != section and not (person.section and person.listed):
+                person.section = section
+                person.save(update_fields=["section"])
+        return replace(match, people=people, new=())
+
+    def _learn(self, person: Person, sender: Sender) -> None:
+        self.directory.learn(person, sender.kind, sender.id)
+        if not self.directory.is_called(person, sender.name):
+            self.directory.learn(person, "name", sender.name)
+        for head in sender.longer_ids[:1]:
+            self.directory.learn(person, "blackboard", head)
+
+    def record(self) -> None:
+        """Give each attempt to its owners and their group, or let it wait."""
+        ledger, settled = self.ledger, self._settled()
+        is_individual = grouping.seems_individual(settled, self.matcher, ledger)
+        self.downloads.notices["settings.toml"] = say("intake.not_grouped") if is_individual else {}
+        groups = {} if is_individual else {person: group for group in self.matcher.groups for person in group}
+        overlapping = grouping.overlapping(settled, groups, ledger)
+        last = {each.match.people: each for each in self.submissions if not each.match.doubt}
+        for each in self.submissions:
+            people = each.match.people
+            if each.match.is_named_group and not any(people <= groups.get(one, set()) for one in people):
+                each.attempt.lms["named_group"] = True
+                if people in overlapping:  # Nobody gains another's work by naming them.
+                    each.match = doubt("other_group", people)
+            if not each.match.doubt:
+                owners = people.union(*(groups.get(person, ()) for person in people))
+                ledger.add(owners, each.attempt, is_last=last[people] is each)
+            self.doubts.update(each.attempt, each.match)
+        for group in dict.fromkeys(groups.values()):
+            if ledger.standing(group) and not ledger.are_partners(group):
+                ledger.supersede(ledger.standing(group)[-1], group)
+        kinds = Counter(Sender.of(attempt.lms).kind for attempt in ledger.of(ledger.partners))
+        written = {person: match.id for match in settled if match.id for person in match.people}
+        self.directory.show_new_by(max(kinds, key=kinds.__getitem__, default=""), written)
 
 
-def _note_times(path: Path, rows: list[tuple[Row, datetime | None]], downloads: Downloads) -> list[Person]:
-    """Someone who is listed twice last handed in at the later time."""
-    timed = sorted(((row, time) for row, time in rows if time), key=lambda pair: pair[1].timestamp())
-    directory = downloads.labels.directory
-    times, unknown = {}, []
-    for (row, time), owner in zip(timed, owners_of([row for row, _ in timed], directory), strict=True):
-        id = next(iter(row.ids.values()), row.name)
-        found = {owner.person} if owner.person else set() if row.name else directory.with_any_id(id)
-        if len(found) == 1:
-            times[found.pop()] = {"time": time.isoformat()}
-        else:
-            unknown.append(id)
-    if not times:
-        raise UsageError(f"No id in {path} is one of this class's. Give the roster too, with --roster.")
-    downloads.notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown)) if unknown else {}
-    note_enrolments(downloads.assignment, times)
-    return list(times)
-
-
-def _items(paths: Sequence[Path], root: Path, labels: Labels) -> list[Item]:
-    items = []
-    names = Counter(path.name for path in set(paths))
-    for given in paths:
-        if not given.exists():
-            raise UsageError(f"{given} does not exist. Give a notebook, a .py file, a folder or a zip.")
-        path = given.resolve()
-        if (path == root and (root / "submitted").exists()) or path.is_relative_to(root / "submitted"):
-            continue  # It is in place already.
-        item = on_disk(path)
-        if not item.is_folder and given.is_symlink():
-            item = replace(item, name=given.name, path=given.name)
-        if item.code and names[given.name] > 1 and labels.is_generic(item.stem):
-            # As from `*/name.ipynb`: only the folders tell the students apart.
-            folder = Item(path.parent.name, path.parent.name, path, is_folder=True, listed={item.name: item})
-            item.path, item = f"{folder.path}/{item.name}", folder
-        items.append(item)
-    return items
-
-
-def _entries(item: Item, downloads: Downloads, count: int) -> list[Entry]:
-    """A lone PATH that gives nothing is the instructor's mistake, not a student's."""
-    entries = downloads.entries(item, among_others=count > 1)
-    if count > 1 or any(
-        e.sender.kind != "label" or downloads.labels.read(e.sender.id).identity for e in entries
-    ):
-        return entries
-    if not (item.code or item.holds_files):
-        raise UsageError(
-            f"{item.name} is not a notebook, a .py file, a folder or an archive that can be read."
-        )
-    if item.problem:
-        raise UsageError(item.problem["en"])
-    if not (entries or downloads.notices):
-        raise UsageError(f"{item.name} holds no submissions for this assignment. Check the path.")
-    return entries
-
-
-def _batch_of(item: Item, entries: list[Entry]) -> object:
-    """Students' own files from one folder, as `*` lists them, are one batch like the folder itself."""
-    is_one_students = [(entry.item, entry.sender.kind) for entry in entries] in ([(item, "label")], [])
-    path = Path(str(item.source))
-    return path.parent if is_one_students and item.name == path.name else item
-
-
-def _off_the_roster(ledger: Ledger, directory: Directory) -> dict[str, Text]:
-    has_roster = any(person.listed for person in directory.people)
-    return {
-        f"submitted/{person.student}/{ledger.assignment}": say(
-            "intake.dropped_out" if person.listed else "intake.not_listed", student=person
-        )
-        for person in ledger.partners
-        if has_roster and not (person.listed and person.active) and not person.is_staff
-    }
-
-
-def _update_notices(assignment: str, items: list[Item], notices: dict[str, Text]) -> None:
+def _update_notices(downloads: Downloads, ledger: Ledger) -> None:
     """A folder that is given again may have been put right. An empty reason takes a notice back."""
-    folders = {item.path for item in items if item.is_folder}
-    notices = {path.encode(errors="replace").decode(): reason for path, reason in notices.items()}
+    assignment, directory = ledger.assignment, downloads.labels.directory
+    notices = {as_text(path): reason for path, reason in downloads.notices.items()}
+    for person in ledger.partners if any(each.listed for each in directory.people) else ():
+        if not (person.listed and person.active) and not person.is_staff:
+            unlisted = "not_in_worksheet" if directory.aliases[person]["moodle"] else "not_listed"
+            reason = say(f"intake.{'dropped_out' if person.listed else unlisted}", student=person)
+            notices[f"submitted/{person.student}/{assignment}"] = reason
     for old in Notice.objects.filter(assignment=assignment):
-        is_of_person = old.path.startswith("submitted/") and old.path.count("/") == 2
+        top = old.path.split("/")[0]
+        is_renewed = old.path.count("/") == 2 if top == "submitted" else top in downloads.folders
         if notices.get(old.path) == old.reason:
             del notices[old.path]
-        elif old.path in notices or is_of_person or old.path.split("/")[0] in folders - {"submitted"}:
+        elif old.path in notices or is_renewed:
             old.delete()
     Notice.objects.bulk_create(
-        Notice(assignment=assignment, path=p, reason=r) for p, r in notices.items() if r
+        Notice(assignment=assignment, path=path, reason=reason) for path, reason in notices.items() if reason
     )

@@ -47,7 +47,7 @@ class Entry:
     time: datetime | None = None
     serial: int = 0
     late: bool = False
-    lms: dict[str, object] = field(default_factory=dict)
+    lms: dict[str, Any] = field(default_factory=dict)
     is_receipt: bool = False
 
 
@@ -69,12 +69,9 @@ _RESUBMITTED = re.compile(
 )
 
 
-def recognise(items: list[Item], labels: Labels, heads: set[str]) -> tuple[list[Entry], list[Item]]:
-    """The entries of the items that an LMS named, and the other items.
-
-    `heads` are the `{title}_{username}` of earlier Blackboard downloads.
-    """
-    layouts = [_moodle(items), _brightspace(items), _blackboard(items, heads), _canvas(items, labels)]
+def recognise(items: list[Item], labels: Labels) -> tuple[list[Entry], list[Item]]:
+    """The entries of the items that an LMS named, and the other items."""
+    layouts = [_moodle(items), _brightspace(items), _blackboard(items, labels), _canvas(items, labels)]
     entries: dict[Item, Entry] = {}
     # The commonest layout decides, since a student can name a file so that it fits another as well.
     for layout in sorted(layouts, key=len, reverse=True):
@@ -118,11 +115,12 @@ def _brightspace(items: list[Item]) -> dict[Item, Entry]:
     return entries
 
 
-def _blackboard(items: list[Item], earlier: set[str]) -> dict[Item, Entry]:
+def _blackboard(items: list[Item], labels: Labels) -> dict[Item, Entry]:
     matches = _matches(_BLACKBOARD, items)
     # The title and the username may both hold underscores. The title is at most what all names share.
     heads = {match["head"] for match in matches.values()}
     if len(heads) == 1:
+        earlier = [head for ids in labels.directory.aliases.values() for head in ids["blackboard"]]
         heads |= {head for head in earlier if head.split("_")[0] == min(heads).split("_")[0]}
     shared = shared_start(head.split("_")[:-1] for head in heads)
     entries = {}
@@ -151,11 +149,8 @@ def _canvas(items: list[Item], labels: Labels) -> dict[Item, Entry]:
         matches = {item: match for item, match in matches.items() if item not in by_hand}
     entries = {}
     for item, match in (matches | anonymous).items():
-        sender = (
-            Sender("anonymous", match["id"])
-            if item in anonymous
-            else Sender("canvas", match["id"], match["name"])
-        )
+        kind, name = ("anonymous", "") if item in anonymous else ("canvas", match["name"])
+        sender = Sender(kind, match["id"], name)
         own = _named(item, _RESUBMITTED.sub("", match["file"] or ""))
         lms = {"system": "canvas", "id": match["id"], "anonymous": item in anonymous}
         entries[item] = Entry(sender, own, None, int(match["serial"] or 0), bool(match["late"]), lms)

@@ -4,15 +4,17 @@ Evidence has ranks: the LMS's id, then a student number, then a name that only o
 decides, unless other evidence points to a different person. Whatever is in doubt goes to nobody.
 """
 
+from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from datetime import date
 
 from grader.classroom.models import Person
 from grader.classroom.people import differ, folded
-from grader.lms.directory import INTERNAL, PUBLIC
+from grader.lms.archives import Item
+from grader.lms.directory import INTERNAL, PUBLIC, is_elsewhere
 from grader.lms.labels import Labels, Reading, is_date
-from grader.lms.layouts import Sender
+from grader.lms.layouts import Entry, Sender
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,10 @@ class Match:
     """An id that the one owner turns out to have."""
     id: str = ""
     """The one owner's id, as the file's name spells it."""
+
+    @property
+    def owner(self) -> Person | None:
+        return next(iter(self.people)) if len(self.people) == 1 and not self.doubt else None
 
 
 def doubt(reason: str, *likely: Collection[Person]) -> Match:
@@ -50,6 +56,21 @@ class Matcher:
         self.directory = self.labels.directory
         self.has_roster = any(person.listed for person in self.directory.people)
 
+    def match_all(self, entries: list[Entry]) -> dict[Entry, Match]:
+        """The owners of one batch's entries, each of which may cast doubt on another."""
+        files: dict[object, list[str]] = defaultdict(list)
+        # The files that an LMS got at one time stay together.
+        source = {e: e if e.sender.kind == "label" else (e.sender, e.time) for e in entries}
+        for entry in entries:
+            is_own = entry.sender.kind != "label" and (entry.item.code or entry.item.is_archive)
+            files[source[entry]] += [entry.item.stem] * bool(is_own) + _names_within(entry.item)[:50]
+        matches = {e: self.match(e.sender, files[source[e]], _folders(e)) for e in entries}
+        if self.expected and any(not (m.doubt or m.people <= self.expected) for m in matches.values()):
+            return replace(self, expected=set()).match_all(entries)  # The download is not just that roster's.
+        _check_new(matches)
+        _check_names(matches)
+        return matches
+
     def match(self, sender: Sender, files: list[str], folders: Collection[str] = ()) -> Match:
         """`files` are the names of the student's own files, and `folders` of those that they lie in."""
         if sender.kind == "label":
@@ -70,17 +91,14 @@ class Matcher:
                 *self.labels.read(sender.name).names
             )
         if sender.kind == "moodle":  # Another course has a participant 7 too.
-            holders = self._narrowed(
-                {each for each in holders if self._may_be_called(each, sender.name)}, folders
-            )
+            holders = {each for each in holders if self.directory.may_be_called(each, sender.name)}
+            holders = self._narrowed(holders, folders)
         if len(holders) > 1:
             return doubt("namesakes", holders)
+        if holders and named and not holders & named:
+            return doubt("conflict", holders, named)
         if holders:
-            return (
-                doubt("conflict", holders, named)
-                if named and not holders & named
-                else Match(frozenset(holders))
-            )
+            return Match(frozenset(holders))
         if sender.kind == "anonymous":
             return doubt("anonymous")
         named = {each for each in named if not self.directory.has_other(each, sender.kind, sender.id)}
@@ -96,17 +114,11 @@ class Matcher:
                     return holders
         return set()
 
-    def _may_be_called(self, person: Person, name: str) -> bool:
-        return not (name and self.directory.aliases[person]["name"]) or self.directory.is_called(person, name)
-
     def _by_name(self, named: set[Person], folders: Collection[str]) -> Match | None:
-        named = self._narrowed({each for each in named if not self._is_elsewhere(each)}, folders)
+        named = self._narrowed({each for each in named if not is_elsewhere(each, self.section)}, folders)
         if len(named) > 1:
             return doubt("namesakes", named)
         return Match(frozenset(named), by_name=True) if named else None
-
-    def _is_elsewhere(self, person: Person) -> bool:
-        return bool(self.section and person.section) and folded(self.section) != folded(person.section)
 
     def _narrowed(self, people: set[Person], folders: Collection[str]) -> set[Person]:
         """Of namesakes, those of the section whose folder or roster this is."""
@@ -133,9 +145,7 @@ class Matcher:
                 return doubt("conflict", reading.people)
             return self._several(reading.people)
         if len(numbers) > 1:
-            if self.has_roster or len(numbers) > self.group_size or len(set(map(len, numbers))) > 1:
-                return doubt("several", reading.people)
-            return Match(new=tuple(Sender("number", number) for number in numbers), is_named_group=True)
+            return self._several(set(), numbers, reading.people)
         if numbers:
             return self._by_unknown_number(Sender("number", numbers[0], reading.words), reading, folders)
         named = reading.people or self.directory.with_name(reading.words)
@@ -163,11 +173,7 @@ class Matcher:
         if weak and (len(owners) > 1 or not self._stands_alone(weak[0], reading)):
             return doubt("conflict", reading.people)
         if strangers:
-            if self.has_roster or len(owners) + len(strangers) > self.group_size:
-                return doubt("several", owners)
-            return Match(
-                frozenset(owners), tuple(Sender("number", n) for n in strangers), is_named_group=True
-            )
+            return self._several(owners, strangers)
         if others or len(owners) > 1:
             return self._several(owners.union(*others))
         (owner,) = owners
@@ -193,10 +199,16 @@ class Matcher:
         aliases = self.directory.aliases[person]
         return bool(aliases["number"] or any(id[-4:].isdigit() for id in aliases["id"]))
 
-    def _several(self, people: set[Person]) -> Match:
-        if len(people) <= self.group_size or any(people <= group for group in self.groups):
-            return Match(frozenset(people), is_named_group=True)
-        return doubt("several", people)
+    def _several(
+        self, people: set[Person], numbers: Collection[str] = (), likely: Collection[Person] = ()
+    ) -> Match:
+        """A group, if it may be one. Only without a roster may it have `numbers` that nobody has yet."""
+        if numbers and (self.has_roster or len(set(map(len, numbers))) > 1):
+            return doubt("several", people, likely)
+        is_listed = not numbers and any(people <= group for group in self.groups)
+        if len(people) + len(numbers) > self.group_size and not is_listed:
+            return doubt("several", people, likely)
+        return Match(frozenset(people), tuple(Sender("number", n) for n in numbers), is_named_group=True)
 
     def _beside_files(self, match: Match, files: list[str]) -> Match:
         """The names of the files inside may name a partner, or show that the work is somebody else's."""
@@ -226,3 +238,45 @@ def _is_weak(id: str) -> bool:
 
 def _is_full_name(name: str) -> bool:
     return " " in name or not name.isascii()
+
+
+def _names_within(item: Item, depth: int = 3) -> list[str]:
+    children = item.children[:50] if depth else []
+    names = [child.stem for child in children if child.code or child.holds_files]
+    return names + [name for child in children for name in _names_within(child, depth - 1)]
+
+
+def _folders(entry: Entry) -> tuple[str, ...]:
+    return tuple(entry.item.path.split("/")[:-1])
+
+
+def _check_new(matches: dict[Entry, Match]) -> None:
+    """One new id must be one person's."""
+    sharing = defaultdict(list)
+    for entry, match in matches.items():
+        for sender in match.new:
+            sharing[sender.kind, sender.id].append((entry, sender))
+    for (kind, id), users in sharing.items():
+        names = sorted({sender.name for _, sender in users})[:20]
+        is_disputed = any(differ(one, other) for one in names for other in names)
+        for entry, sender in users:
+            if kind == "number" and is_date(id) and len({each.sender.id for each, _ in users}) > 1:
+                matches[entry] = Match(new=(Sender("label", entry.sender.id, sender.name),))
+            elif kind in ("number", "brightspace") and is_disputed:
+                matches[entry] = doubt("shared_id")
+            elif kind == "label" and len({_folders(each) for each, _ in users}) > 1:
+                matches[entry] = doubt("same_name")
+
+
+def _check_names(matches: dict[Entry, Match]) -> None:
+    """A name proves nothing where two ids, or two folders, come with it."""
+    places: dict[Person, set[object]] = defaultdict(set)
+    for entry, match in matches.items():
+        for person in () if match.doubt else match.people:
+            if match.by_name:
+                places[person].add((match.learnt.kind, match.learnt.id) if match.learnt else _folders(entry))
+            elif not person.listed:  # Without a roster, nothing says that only one person has the name.
+                places[person].add("an id")
+    for entry, match in matches.items():
+        if match.by_name and any(len(places[person]) > 1 for person in match.people):
+            matches[entry] = doubt("same_name", match.people)

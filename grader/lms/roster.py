@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
-from grader.classroom.people import differ
+from grader.classroom.people import differ, folded
 from grader.errors import UsageError
-from grader.lms.sheets import open_book
+from grader.lms.sheets import open_book, plain
+from grader.lms.worksheet import worksheet_columns, worksheet_details
 
 # What each kind of column is called, as `plain` spells it. Ids come in the order that they are trusted in.
 _IDS = {
@@ -27,9 +28,6 @@ _DETAILS = {
     "section": r"(course)?section(name)?|class|(教学|行政)?班[级級别別号]?(名称)?",
     "group": r"(project)?(group|team)(name|no|number|id)?|小[组組](名称?|编号)?|[组組][号號别別名]|分[组組]",
 }
-_PARTICIPANT = re.compile(r"(?P<word>[^\W\d][^\d,;]{1,30}?)\s*\d+")
-_PARTICIPANT_WORDS = re.compile(r"participante?|参与者|參與者|参加者|teilnehmer/in|deelnemer", re.IGNORECASE)
-_MAXIMUM = re.compile(r"\d+[.,]\d+(?:[eE]\+?\d+)?|\d{1,2}[05]|5")  # A spreadsheet saves 100.00 as 100.
 _NOT_A_STUDENT = re.compile(
     r"pointspossible|studenttest|teststudent|测试学生|(grand)?totals?|average|mean|[合总][计分]|平均分?|满分"
 )
@@ -46,12 +44,15 @@ class Row:
     group: str = ""
     team: str = ""
     """In a Moodle worksheet, what stands where the team would."""
+    time: datetime | None = None
+    """When they last handed in."""
 
 
 @dataclass
 class Table:
     """One sheet that lists people."""
 
+    path: Path
     title: str
     rows: list[list[str]]
     header: int
@@ -60,10 +61,26 @@ class Table:
     people: dict[int, Row]
     """By row."""
     details: dict[str, int] = field(default_factory=dict)
-    """Where the `section`, the `group` and a Moodle worksheet's `team` and `maximum` are."""
+    """Where the `section`, the `group` and a Moodle worksheet's `team` and `time` are."""
 
     def cell(self, row: int, column: int) -> str:
         return "".join(self.rows[row][column : column + 1]).strip()
+
+    def require_moodles_order(self, folders: set[str]) -> None:
+        """A worksheet whose columns were moved must still show the names on the download's `folders`."""
+        if "moodle" not in self.columns:
+            return
+        names, used = set(map(folded, folders)), (self.columns | self.details)
+        usual = [used[kind] for kind in ("name", "group", "team") if kind in used]
+        for at in [*usual, *range(len(self.rows[self.header]))]:
+            if 2 * len(names & {folded(self.cell(row, at)) for row in self.people}) > len(names):
+                if at in usual:
+                    return
+                raise UsageError(
+                    f"{self.path}: the download's folders are named as in the column "
+                    f"{self.cell(self.header, at)}, which is not where Moodle puts names or teams. Give the "
+                    "worksheet with its columns in Moodle's order, or head that one `Full name` or `Group`."
+                )
 
 
 def read_tables(path: Path) -> list[Table]:
@@ -71,7 +88,7 @@ def read_tables(path: Path) -> list[Table]:
 
 
 def find_tables(path: Path, sheets: dict[str, list[list[str]]]) -> list[Table]:
-    tables = [table for title, rows in sheets.items() if (table := _table(path, title, _from_big5(rows)))]
+    tables = [table for title, rows in sheets.items() if (table := _table(path, title, rows))]
     if not tables:
         raise UsageError(
             f"{path} has no column of student ids in its first 30 rows. "
@@ -82,20 +99,6 @@ def find_tables(path: Path, sheets: dict[str, list[list[str]]]) -> list[Table]:
     return [table for table in tables if table.people]
 
 
-def plain(heading: str) -> str:
-    """Without case, spaces and punctuation."""
-    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
-
-
-def _from_big5(rows: list[list[str]]) -> list[list[str]]:
-    """Big5 passes for GB18030, where its commonest characters fall among those for private use."""
-    text = "".join(cell for row in rows for cell in row if not cell.isascii())
-    if 20 * len(re.findall("[\ue000-\uf8ff]|厩腹", text)) > len(re.sub("[ -~]", "", text)):
-        with suppress(UnicodeError):
-            return [[cell.encode("gb18030").decode("cp950") for cell in row] for row in rows]
-    return rows
-
-
 def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
     # Of a title such as "学号: ..." and the header, the header names more columns.
     headers = {row: _columns(rows, row) for row in range(min(len(rows), 30))}
@@ -103,11 +106,13 @@ def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
     if not headers:
         return None
     header = max(headers, key=lambda row: len(headers[row]))
-    table = Table(title, rows, header, headers[header], {})
-    table.details = _details(table)
+    table = Table(path, title, rows, header, headers[header], {})
+    table.details = _headed(rows[header], _DETAILS)
+    if "moodle" in table.columns:
+        table.details |= worksheet_details(rows[header], rows[header + 1 :], table.columns)
     seen: dict[tuple[str, str], int] = {}
     for row in range(header + 1, len(rows)):
-        if person := _person(path, table, row):
+        if person := _person(table, row):
             table.people[row] = person
             for kind, id in list(person.ids.items())[:1]:
                 first = seen.setdefault((kind, id), row)
@@ -133,64 +138,12 @@ def _columns(rows: list[list[str]], row: int) -> dict[str, int]:
     words = [plain(cell) for cell in rows[row]]
     if "id" in columns and "student" in words and {"sisuserid", "sisloginid", "section"} & set(words):
         columns = {"canvas": columns.pop("id"), **columns}
-    if worksheet := _worksheet_columns(rows, row, columns):
+    if worksheet := worksheet_columns(rows[row], rows[row + 1 : row + 30], columns):
         return worksheet
     # Alone, a column headed "Student" holds the ids. Our own export is headed so too.
     if "student" in words and not columns.keys() - _NAMES.keys():
         columns = {"id": words.index("student")} | ({"name": words.index("name")} if "name" in words else {})
     return columns
-
-
-def _worksheet_columns(rows: list[list[str]], row: int, headed: dict[str, int]) -> dict[str, int]:
-    """Moodle translates its headings, so its worksheet is known by its shape.
-
-    That is a word and a number, the name, other fields such as the email, the status, the team if there
-    are teams, the grade, and a maximum that is the same for all.
-    """
-    below = list(filter(_has_participant, rows[row + 1 : row + 30]))
-    if not below or sum(map(bool, rows[row])) < 2 or any(re.search(r"\d$", cell) for cell in rows[row][:1]):
-        return {}
-    for column, cell in enumerate(below[0]):
-        if not (match := _PARTICIPANT.fullmatch(cell.strip())):
-            continue
-        is_identifier = 0 not in headed.values() or plain(rows[row][0]) in ("identifier", "编号")
-        has_shape = column == 0 and is_identifier
-        if _PARTICIPANT_WORDS.fullmatch(match["word"]) or (
-            has_shape and len(match["word"]) > 2 and _maximum_column(below)
-        ):
-            columns = {"moodle": column} | {kind: at for kind, at in headed.items() if at != column}
-            emails = [at for at, text in enumerate(below[0]) if re.fullmatch(r"\S+@\S+", text.strip())]
-            if emails and emails[0] not in columns.values():
-                columns.setdefault("email", emails[0])
-            # Under blind marking the status comes second.
-            if not columns.keys() & _NAMES.keys() and (emails or len({tuple(c[1:2]) for c in below}) > 3):
-                columns |= {} if column + 1 in columns.values() else {"name": column + 1}
-            return columns
-    return {}
-
-
-def _has_participant(cells: list[str]) -> bool:
-    """Any word and a number near the start of the row, or Moodle's own word anywhere."""
-    found = [(at, match) for at, cell in enumerate(cells) if (match := _PARTICIPANT.fullmatch(cell.strip()))]
-    return any(at < 3 or _PARTICIPANT_WORDS.fullmatch(match["word"]) for at, match in found)
-
-
-def _maximum_column(rows: list[list[str]]) -> int | None:
-    rows = [[unicodedata.normalize("NFKC", cell) for cell in row] for row in rows]
-    same = [at for at, cell in enumerate(rows[0]) if _MAXIMUM.fullmatch(cell.strip())]
-    same = [at for at in same if at > 2 and all(row[at : at + 1] in ([], [rows[0][at]]) for row in rows)]
-    return same[-1] if same else None
-
-
-def _details(table: Table) -> dict[str, int]:
-    details = _headed(table.rows[table.header], _DETAILS)
-    below = list(filter(_has_participant, table.rows[table.header + 1 :]))
-    if "moodle" in table.columns and below and (maximum := _maximum_column(below)):
-        details["maximum"] = maximum
-        # The column before the grade may also be the status, so it counts only where a folder has its name.
-        if max(table.columns.values()) < maximum - 3:
-            details["team"] = maximum - 2
-    return details
 
 
 def _spellings(heading: str) -> set[str]:
@@ -199,7 +152,7 @@ def _spellings(heading: str) -> set[str]:
     return {plain(text) for text in [heading[:60], re.split("[(（]", heading)[0], *halves]}
 
 
-def _person(path: Path, table: Table, row: int) -> Row | None:
+def _person(table: Table, row: int) -> Row | None:
     cells = {kind: " ".join(table.cell(row, column).split()) for kind, column in table.columns.items()}
     if any(_NOT_A_STUDENT.fullmatch(plain(cell)) for cell in [*cells.values(), table.cell(row, 0)]):
         return None
@@ -213,7 +166,7 @@ def _person(path: Path, table: Table, row: int) -> Row | None:
     for kind, id in ids.items():
         if re.fullmatch(r"\d[.,]\d+E\+?\d+", id, re.IGNORECASE):
             raise UsageError(
-                f"{path}, row {row + 1}: a spreadsheet has rounded the id to {cells[kind]}. "
+                f"{table.path}, row {row + 1}: a spreadsheet has rounded the id to {cells[kind]}. "
                 "Export the file again, or format the column as text before typing the ids."
             )
     if table.columns.keys() & {"canvas", "moodle"} - ids.keys():

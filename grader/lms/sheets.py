@@ -3,9 +3,10 @@
 import codecs
 import io
 import re
+import unicodedata
 import warnings
 import zipfile
-from dataclasses import dataclass
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -43,10 +44,18 @@ def open_book(path: Path) -> "Delimited | Workbook":
     return Delimited(path, content, *decoded)
 
 
-@dataclass(slots=True)
-class _Field:
-    start: int
-    end: int
+def plain(heading: str) -> str:
+    """Without case, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
+
+
+def _from_big5(rows: list[list[str]]) -> list[list[str]]:
+    """Big5 passes for GB18030, where its commonest characters fall among those for private use."""
+    text = "".join(cell for row in rows for cell in row if not cell.isascii())
+    if 20 * len(re.findall("[\ue000-\uf8ff]|厩腹", text)) > len(re.sub("[ -~]", "", text)):
+        with suppress(UnicodeError):
+            return [[cell.encode("gb18030").decode("cp950") for cell in row] for row in rows]
+    return rows
 
 
 class Delimited:
@@ -60,7 +69,7 @@ class Delimited:
         mark = "\ufeff".encode(encoding, "ignore")
         self._mark = mark if content.startswith(mark) else b""
         self._delimiter = _delimiter(text)
-        self._fields: list[list[_Field]] = [[]]
+        self._fields: list[list[range]] = [[]]
         rows: list[list[str]] = [[]]
         delimiter = re.escape(self._delimiter)
         field = rf'( *"((?:[^"]|"")*+)" *|[^{delimiter}\r\n]*)({delimiter}|\r*\n|\r|\Z)'
@@ -73,13 +82,13 @@ class Delimited:
             if count > MAX_CELLS:
                 raise UsageError(f"{path} has more than {MAX_CELLS:,} cells. Save a copy with fewer.")
             rows[-1].append(raw if quoted is None else quoted.replace('""', '"'))
-            self._fields[-1].append(_Field(*match.span(1)))
+            self._fields[-1].append(range(*match.span(1)))
             if not end:
                 break
             if end != self._delimiter:
                 rows.append([])
                 self._fields.append([])
-        self.sheets = {"": rows}
+        self.sheets = {"": _from_big5(rows)}
 
     def is_formula(self, sheet: str, row: int, column: int) -> bool:
         return "".join(self.sheets[sheet][row][column : column + 1]).startswith("=")
@@ -94,7 +103,7 @@ class Delimited:
             if not isinstance(value, str):
                 value = number(value).replace(".", "," if decimal_comma else ".")
             present = fields[min(column, len(fields) - 1)]
-            quoted = [self._text.startswith('"', field.start) for field in fields if field.end > field.start]
+            quoted = [self._text.startswith('"', field.start) for field in fields if field]
             if (
                 all(quoted)
                 or self._text.startswith('"', present.start)
@@ -104,11 +113,11 @@ class Delimited:
             lacking = max(0, column + 1 - widths.get(row, len(fields)))
             widths[row] = widths.get(row, len(fields)) + lacking
             pieces += [
-                self._text[position : present.end if lacking else present.start],
+                self._text[position : present.stop if lacking else present.start],
                 self._delimiter * lacking,
                 value,
             ]
-            position = present.end
+            position = present.stop
         return self._mark + "".join([*pieces, self._text[position:]]).encode(self._encoding, "replace")
 
 

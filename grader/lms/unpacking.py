@@ -1,4 +1,4 @@
-"""What zipfile cannot do: other archives, Deflate64, and names from before Unicode."""
+"""Reading archives, with what zipfile cannot do: other formats, Deflate64 and names from before Unicode."""
 
 import copy
 import io
@@ -23,13 +23,25 @@ MB = 1 << 20
 MAX_BYTES = 500 * MB
 """Of one student's notebooks, .py files and archives, unpacked; and of any archive that is no zip."""
 MAX_FILES = 10_000
-DEFLATE64 = 9
 
+_DEFLATE64 = 9
 _UNICODE_PATH = 0x7075
 _SIGNATURES = {b"7z\xbc\xaf": "7zip", b"Rar!\x1a\x07\x00": "rar", b"Rar!\x1a\x07\x01": "all"}
 """With libarchive's name for the format. Its Python binding has none for RAR 5."""
 _Member = tuple[str, int, bool, Iterable[bytes]]
 """A file's name, its size, whether it is a regular one, and its content."""
+
+
+def chunks_of(stream: IO[bytes], size: int = MB) -> Iterator[bytes]:
+    with stream:
+        yield from iter(partial(stream.read, size), b"")
+
+
+def spooled(chunks: Iterable[bytes]) -> io.FileIO:
+    with tempfile.TemporaryFile() as temporary:
+        temporary.writelines(chunks)
+        temporary.seek(0)
+        return io.FileIO(os.dup(temporary.fileno()))
 
 
 def as_zip(file: io.FileIO, name: str, is_read: Callable[[str], bool]) -> io.FileIO:
@@ -85,9 +97,8 @@ def _tar_members(file: io.FileIO) -> Iterator[_Member]:
     with tarfile.open(fileobj=file, encoding="utf-8", tarinfo=_TarHeader) as archive:
         for member in archive:
             stream = archive.extractfile(member) if member.isfile() else None
-            pieces = iter(partial(stream.read, MB), b"") if stream else []
             name = decode_names(member.name.encode(errors="surrogateescape")) + "/" * member.isdir()
-            yield name, member.size, member.isfile() or member.isdir(), pieces
+            yield name, member.size, member.isfile() or member.isdir(), chunks_of(stream) if stream else []
 
 
 def _solid_members(file: io.FileIO, name: str, kind: str) -> Iterator[_Member]:
@@ -103,23 +114,30 @@ def _solid_members(file: io.FileIO, name: str, kind: str) -> Iterator[_Member]:
             yield path, member.size or 0, member.isreg or member.isdir, member.get_blocks(MB)
 
 
-def inflated(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
-    """A member in Deflate64, which Windows uses for large zips."""
+def unpacked(archive: zipfile.ZipFile, member: zipfile.ZipInfo, name: str) -> Iterator[bytes]:
+    if member.flag_bits & 1:
+        raise Unreadable(say("intake.encrypted", file=name))
+    if member.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        return chunks_of(archive.open(member))
+    if member.compress_type == _DEFLATE64:  # Windows uses it for large zips.
+        return _at_most(member.file_size, _inflated(archive, member))
+    # Python puts no bound on what one block of the other methods unpacks to.
+    raise Unreadable(say("intake.compression", file=name))
+
+
+def _inflated(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes]:
     import inflate64
 
     raw = copy.copy(member)
     raw.compress_type, raw.file_size = zipfile.ZIP_STORED, member.compress_size
     del raw.CRC
-    inflater, checksum = inflate64.Inflater(), 0
-    with archive.open(raw) as packed, tempfile.TemporaryFile() as temporary:
-        # A byte can unpack to 30,000, so the pieces are small.
-        for piece in _at_most(member.file_size, map(inflater.inflate, iter(partial(packed.read, 512), b""))):
-            checksum = zlib.crc32(piece, checksum)
-            temporary.write(piece)
-        if checksum != member.CRC:
-            raise zipfile.BadZipFile("Bad CRC-32")
-        temporary.seek(0)
-        return io.FileIO(os.dup(temporary.fileno()))
+    checksum = 0
+    # A byte can unpack to 30,000, so the pieces are small.
+    for piece in map(inflate64.Inflater().inflate, chunks_of(archive.open(raw), 512)):
+        checksum = zlib.crc32(piece, checksum)
+        yield piece
+    if checksum != member.CRC:
+        raise zipfile.BadZipFile("Bad CRC-32")
 
 
 def member_names(members: list[zipfile.ZipInfo]) -> list[str]:

@@ -4,6 +4,7 @@ import json
 import nbformat
 import pytest
 
+from grader.classroom.models import Attempt
 from grader.errors import UsageError
 from grader.lms.export import feedback_archive
 from grader.lms.ledger import Ledger
@@ -94,7 +95,8 @@ def test_work_from_version_0_1_gets_its_names_when_the_download_is_given_again(f
     enter_mark(folder, assignment, "s1", "add", 30)
     facts = {"time": None, "late": True, "source": "download", "origin": "a", "problem": {}}
     for _ in range(2):
-        Ledger("sums").add(frozenset([person("s1")]), old.digest, facts | canvas("101", {"5001": "a.txt"}))
+        again = Attempt(digest=old.digest, **facts | canvas("101", {"5001": "a.txt"}))
+        Ledger("sums").add(frozenset([person("s1")]), again)
     text = canvas_upload(upload(folder, assignment, "canvas")[1], {"101": {"5001": "a.txt"}})["101"]["a.txt"]
     assert b"Total: 80 / 100" in text and b"Attempt" not in text
 
