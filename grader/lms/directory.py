@@ -46,6 +46,11 @@ class Directory:
         found = [each for each in self._by_id.get(comparable(id), []) if each[1] in kinds]
         return {person for person, _, _ in [each for each in found if each[2] == id] or found}
 
+    def holders(self, kind: str, id: str) -> set[Person]:
+        """Outside an LMS, what one list calls a username another calls an id."""
+        alike = [] if kind in INTERNAL else [*PUBLIC, "label", "blackboard"]
+        return self.with_id(id, [kind]) or self.with_id(id, alike)
+
     def with_any_id(self, id: str) -> set[Person]:
         """For an id that staff typed: the one that our tables show, else a roster's, else an LMS's."""
         return self.with_id(id, ["student"]) or self.with_id(id, PUBLIC) or self.with_id(id, INTERNAL)

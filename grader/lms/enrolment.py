@@ -12,7 +12,7 @@ from grader.classroom.models import Enrolment, Person
 from grader.classroom.people import differ, merge_people
 from grader.errors import UsageError
 from grader.files import digest_of
-from grader.lms.directory import INTERNAL, PUBLIC, Directory, is_elsewhere
+from grader.lms.directory import Directory, is_elsewhere
 from grader.lms.matching import Match
 from grader.lms.roster import Row, read_tables
 from grader.reading.work import listed
@@ -44,8 +44,7 @@ def _key(row: Row) -> object:
 def _with_ids(row: Row, directory: Directory) -> set[Person]:
     found = set()
     for kind, id in row.ids.items():
-        kinds = [kind] if kind in INTERNAL else [*PUBLIC, "label"]
-        holders = directory.with_id(id, [kind]) or directory.with_id(id, kinds)
+        holders = directory.holders(kind, id)
         # Our own export's id, or an LMS's under a plain heading, may be another's number by chance.
         shown = directory.with_id(id, ["student", "canvas"]) if kind == "id" else set()
         holders = {each for each in shown if not row.name or directory.is_called(each, row.name)} or holders
@@ -174,7 +173,7 @@ def note_times(path: Path, rows: list[Row], directory: Directory, notices: dict[
         else:
             unknown.append(id)
     if not times:
-        raise UsageError(f"No id in {path} is one of this class's. Give the roster too, with --roster.")
+        raise UsageError(f"No id with a time in {path} is of this class. Give the roster too, with --roster.")
     notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown)) if unknown else {}
     note_enrolments(directory.assignment, times)
     return set(times)

@@ -31,6 +31,7 @@ from grader.lms.matching import Match, Matcher, doubt
 from grader.lms.roster import read_tables
 from grader.lms.storing import stored_attempts
 from grader.lms.times import timed_rows
+from grader.lms.worksheet import require_moodles_order
 from grader.reading.folders import as_text
 from grader.texts import say
 
@@ -59,9 +60,10 @@ def take_in(
         labels = Labels(directory, [name, *assignment.title.values()])
         downloads = Downloads(name, support, labels, zone)
         batches = downloads.batches(paths, (real_folder or folder.root).resolve())
+        folders = {each.sender.name for batch in batches for each in batch if each.sender.kind == "moodle"}
         for table in tables:
-            table.require_moodles_order(
-                {e.sender.name for b in batches for e in b if e.sender.kind == "moodle"}
+            require_moodles_order(
+                table.path, table.rows[table.header :], table.columns | table.details, folders
             )
 
         groups = [] if policy.is_individual else [*listed_groups(name, policy.group_size).values()]

@@ -1,8 +1,8 @@
 """What an LMS's bulk download says of each file, in its name."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from itertools import takewhile
@@ -56,14 +56,16 @@ _BRIGHTSPACE = re.compile(
     r"(?P<folder>(?P<id>\d+)-\d+ - (?P<name>.+?) - (?P<time>(?:(?! - ).)*\d{4}.*?))(?: - (?P<file>.+))?"
 )
 _BLACKBOARD = re.compile(
-    r"(?P<head>.+?_.+?)_(?:attempt|尝试)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|\.txt)"
+    r"(?P<head>.+?_.+?)_(?:attempt|尝试)_(?P<time>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))"
 )
 _CANVAS = re.compile(
     # A group's name may end in a number.
     r"(?P<name>.*?(?:_\d\d?(?=_(?:LATE_)?\d{3,}_\d{3,}_))?)(?P<late>_LATE|_late)?_(?!20\d\d_[01]\d_)(?P<id>\d+)"
     r"_(?:(?P<serial>\d{1,18})_(?P<file>.+)|(?:link|text)\.html)"
 )
-_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]{5})_(?P<serial>\d{1,18})_(?P<file>.+)")
+_ANONYMOUS = re.compile(
+    r"(?P<late>LATE_)?(?P<anonymous>anon)_(?P<id>[A-Za-z0-9]{5})_(?P<serial>\d{1,18})_(?P<file>.+)"
+)
 _RESUBMITTED = re.compile(
     r"(?<=.)-(?:\d{1,2}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(?:\.\w+){1,2}$)"
 )
@@ -71,7 +73,12 @@ _RESUBMITTED = re.compile(
 
 def recognise(items: list[Item], labels: Labels) -> tuple[list[Entry], list[Item]]:
     """The entries of the items that an LMS named, and the other items."""
-    layouts = [_moodle(items), _brightspace(items), _blackboard(items, labels), _canvas(items, labels)]
+    layouts = [
+        _entries("moodle", _matches(_MOODLE, items)),
+        _entries("brightspace", _matches(_BRIGHTSPACE, items)),
+        _blackboard(items, labels),
+        _canvas([item for item in items if not item.is_folder], labels),
+    ]
     entries: dict[Item, Entry] = {}
     # The commonest layout decides, since a student can name a file so that it fits another as well.
     for layout in sorted(layouts, key=len, reverse=True):
@@ -89,72 +96,58 @@ def _matches(pattern: re.Pattern[str], items: list[Item]) -> dict[Item, re.Match
     return {item: match for item in items if (match := pattern.fullmatch(item.name[:500]))}
 
 
-def _named(item: Item, name: str | None) -> Item:
-    return replace(item, name=name) if name and not item.is_folder else item
-
-
-def _moodle(items: list[Item]) -> dict[Item, Entry]:
-    return {
-        item: Entry(
-            Sender("moodle", match["id"], match["name"]),
-            _named(item, match["file"]),
-            lms={"system": "moodle", "id": match["id"], "name": match["name"]},
-        )
-        for item, match in _matches(_MOODLE, items).items()
-    }
-
-
-def _brightspace(items: list[Item]) -> dict[Item, Entry]:
+def _entries(system: str, matches: dict[Item, re.Match[str]]) -> dict[Item, Entry]:
     entries = {}
-    for item, match in _matches(_BRIGHTSPACE, items).items():
-        sender, lms = Sender("brightspace", match["id"], match["name"]), {"folder": match["folder"]}
-        entries[item] = Entry(sender, _named(item, match["file"]), lms={"system": "brightspace", **lms})
-        with suppress(ValueError):
-            written = re.sub(r"(?<=\s)(\d\d?)[:_]?(\d\d) ?([AP]M)?$", r"\1:\2 \3", match["time"])
-            entries[item].time = read_written_time(written)
+    for item, match in matches.items():
+        said = defaultdict(str, match.groupdict(""))
+        name = _RESUBMITTED.sub("", said["file"]) if system == "canvas" else said["file"]
+        entries[item] = Entry(
+            Sender("anonymous" if said["anonymous"] else system, said["id"], said["name"]),
+            replace(item, name=name) if name and not item.is_folder else item,
+            _time(said["time"]) if said["time"] else None,
+            int(said["serial"] or 0),
+            bool(said["late"]),
+            {"system": system}
+            | {key: said[key] for key in ("id", "name", "folder", "anonymous") if said[key]},
+            bool(said["receipt"]),
+        )
     return entries
 
 
+def _time(text: str) -> datetime | None:
+    """A file's name cannot hold a colon."""
+    text = re.sub(r"-(\d\d)-(\d\d)-(\d\d)$", r" \1:\2:\3", text)
+    try:
+        return read_written_time(re.sub(r"(?<=\s)(\d\d?)[:_]?(\d\d) ?([AP]M)?$", r"\1:\2 \3", text))
+    except ValueError:
+        return None
+
+
 def _blackboard(items: list[Item], labels: Labels) -> dict[Item, Entry]:
+    """The title and the username may both hold underscores. The title is at most what all names share."""
     matches = _matches(_BLACKBOARD, items)
-    # The title and the username may both hold underscores. The title is at most what all names share.
     heads = {match["head"] for match in matches.values()}
     if len(heads) == 1:
         earlier = [head for ids in labels.directory.aliases.values() for head in ids["blackboard"]]
         heads |= {head for head in earlier if head.split("_")[0] == min(heads).split("_")[0]}
     shared = shared_start(head.split("_")[:-1] for head in heads)
-    entries = {}
+    entries = _entries("blackboard", matches)
     for item, match in matches.items():
         words = match["head"].split("_")
         *longer, username = ("_".join(words[start:]) for start in range(max(shared, 1) + 1))
-        entries[item] = Entry(
-            Sender("username", username, longer_ids=tuple(longer)),
-            _named(item, match["file"]),
-            lms={"system": "blackboard"},
-            is_receipt=not match["file"],
-        )
-        with suppress(ValueError):
-            entries[item].time = datetime.strptime(match["time"], "%Y-%m-%d-%H-%M-%S")
+        entries[item].sender = Sender("username", username, longer_ids=tuple(longer))
     return entries
 
 
-def _canvas(items: list[Item], labels: Labels) -> dict[Item, Entry]:
-    files = [item for item in items if not item.is_folder]
-    matches, anonymous = _matches(_CANVAS, files), _matches(_ANONYMOUS, files)
+def _canvas(files: list[Item], labels: Labels) -> dict[Item, Entry]:
+    matches = _matches(_CANVAS, files)
     by_hand = {item for item, match in matches.items() if _seems_named_by_hand(match, labels)}
     notebooks = {match["file"] for item, match in matches.items() if item.code == ".ipynb"}
     if len(notebooks) > 3 and len({match["id"] for match in matches.values()}) == 1:
         matches = {}
     elif 10 * len(by_hand) > len(matches):  # In a real download, a few may seem so by chance.
         matches = {item: match for item, match in matches.items() if item not in by_hand}
-    entries = {}
-    for item, match in (matches | anonymous).items():
-        kind, name = ("anonymous", "") if item in anonymous else ("canvas", match["name"])
-        sender = Sender(kind, match["id"], name)
-        own = _named(item, _RESUBMITTED.sub("", match["file"] or ""))
-        lms = {"system": "canvas", "id": match["id"], "anonymous": item in anonymous}
-        entries[item] = Entry(sender, own, None, int(match["serial"] or 0), bool(match["late"]), lms)
-    return entries
+    return _entries("canvas", matches | _matches(_ANONYMOUS, files))
 
 
 def _seems_named_by_hand(match: re.Match[str], labels: Labels) -> bool:

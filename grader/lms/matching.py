@@ -12,7 +12,7 @@ from datetime import date
 from grader.classroom.models import Person
 from grader.classroom.people import differ, folded
 from grader.lms.archives import Item
-from grader.lms.directory import INTERNAL, PUBLIC, is_elsewhere
+from grader.lms.directory import PUBLIC, is_elsewhere
 from grader.lms.labels import Labels, Reading, is_date
 from grader.lms.layouts import Entry, Sender
 
@@ -83,7 +83,8 @@ class Matcher:
         return match if match.doubt else self._beside_files(match, files)
 
     def _by_lms(self, sender: Sender, folders: Collection[str]) -> Match:
-        holders = self._holders(sender)
+        found = (self.directory.holders(sender.kind, id) for id in [*sender.longer_ids, sender.id])
+        holders = next(filter(None, found), set())
         named = self.directory.with_name(sender.name)
         if sender.kind == "brightspace" and not named:  # The username may come first.
             username = sender.name.partition(" ")[0]
@@ -104,15 +105,6 @@ class Matcher:
         named = {each for each in named if not self.directory.has_other(each, sender.kind, sender.id)}
         match = self._by_name(named, folders)
         return replace(match, learnt=sender) if match else Match(new=(sender,))
-
-    def _holders(self, sender: Sender) -> set[Person]:
-        if sender.kind in INTERNAL:
-            return self.directory.with_id(sender.id, [sender.kind])
-        for id in [*sender.longer_ids, sender.id]:
-            for kinds in (["username"], [*PUBLIC, "label", "blackboard"]):
-                if holders := self.directory.with_id(id, kinds):
-                    return holders
-        return set()
 
     def _by_name(self, named: set[Person], folders: Collection[str]) -> Match | None:
         named = self._narrowed({each for each in named if not is_elsewhere(each, self.section)}, folders)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 
-from grader.classroom.people import differ, folded
+from grader.classroom.people import differ
 from grader.errors import UsageError
 from grader.lms.sheets import open_book, plain
 from grader.lms.worksheet import worksheet_columns, worksheet_details
@@ -65,22 +65,6 @@ class Table:
 
     def cell(self, row: int, column: int) -> str:
         return "".join(self.rows[row][column : column + 1]).strip()
-
-    def require_moodles_order(self, folders: set[str]) -> None:
-        """A worksheet whose columns were moved must still show the names on the download's `folders`."""
-        if "moodle" not in self.columns:
-            return
-        names, used = set(map(folded, folders)), (self.columns | self.details)
-        usual = [used[kind] for kind in ("name", "group", "team") if kind in used]
-        for at in [*usual, *range(len(self.rows[self.header]))]:
-            if 2 * len(names & {folded(self.cell(row, at)) for row in self.people}) > len(names):
-                if at in usual:
-                    return
-                raise UsageError(
-                    f"{self.path}: the download's folders are named as in the column "
-                    f"{self.cell(self.header, at)}, which is not where Moodle puts names or teams. Give the "
-                    "worksheet with its columns in Moodle's order, or head that one `Full name` or `Group`."
-                )
 
 
 def read_tables(path: Path) -> list[Table]:
@@ -174,7 +158,8 @@ def _person(table: Table, row: int) -> Row | None:
     if not plain(name) and not any(re.fullmatch(r"[\w.@+-]+", id, re.ASCII) for id in ids.values()):
         return None  # An empty row, or a remark under the list.
     details = {kind: _id(" ".join(table.cell(row, at).split()), kind) for kind, at in table.details.items()}
-    return Row(name or first, ids, *(details.get(kind, "") for kind in ("section", "group", "team")))
+    section, group, team = (details.get(kind, "") for kind in ("section", "group", "team"))
+    return Row(name or first, ids, section, group, team)
 
 
 def _id(cell: str, kind: str) -> str:

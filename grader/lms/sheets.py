@@ -18,6 +18,8 @@ MAX_BYTES = 50 << 20
 """Of a sheet's file, unpacked."""
 MAX_CELLS = 5_000_000
 
+_QUOTED = re.compile(r' *"((?:[^"]|"")*+)" *')
+
 Changes = dict[tuple[str, int, int], str | float]
 """New values by sheet title, row and column, counted from 0."""
 
@@ -59,66 +61,51 @@ def _from_big5(rows: list[list[str]]) -> list[list[str]]:
 
 
 class Delimited:
-    """The csv module forgets which fields were quoted, so fields are found, and replaced, in the text."""
+    """The csv module forgets which fields were quoted, so they are kept as they were written."""
 
     def __init__(self, path: Path, content: bytes, text: str, encoding: str) -> None:
-        self._text = text
         if encoding == "utf_16":
             encoding = "utf_16_be" if content.startswith(codecs.BOM_UTF16_BE) else "utf_16_le"
-        self._encoding = encoding
         mark = "\ufeff".encode(encoding, "ignore")
-        self._mark = mark if content.startswith(mark) else b""
+        self._encoding, self._mark = encoding, mark if content.startswith(mark) else b""
         self._delimiter = _delimiter(text)
-        self._fields: list[list[range]] = [[]]
-        rows: list[list[str]] = [[]]
-        delimiter = re.escape(self._delimiter)
-        field = rf'( *"((?:[^"]|"")*+)" *|[^{delimiter}\r\n]*)({delimiter}|\r*\n|\r|\Z)'
-        for count, match in enumerate(re.finditer(field, text)):
-            raw, quoted, end = match.groups()
-            if quoted is None and raw.startswith('"') and raw.count('"') % 2:
-                raise UsageError(
-                    f"{path}, row {len(rows)}: a quotation mark is never closed. Correct that row."
-                )
+        self._lines: list[tuple[list[str], str]] = []
+        """The fields of each row, and its ending."""
+        delimiter, fields = re.escape(self._delimiter), []
+        pattern = rf"({_QUOTED.pattern}|[^{delimiter}\r\n]*)(?P<end>{delimiter}|\r*\n|\r|\Z)"
+        for count, match in enumerate(re.finditer(pattern, text)):
+            if match[1].startswith('"') and match[1].count('"') % 2:
+                row = len(self._lines) + 1
+                raise UsageError(f"{path}, row {row}: a quotation mark is never closed. Correct that row.")
             if count > MAX_CELLS:
                 raise UsageError(f"{path} has more than {MAX_CELLS:,} cells. Save a copy with fewer.")
-            rows[-1].append(raw if quoted is None else quoted.replace('""', '"'))
-            self._fields[-1].append(range(*match.span(1)))
-            if not end:
-                break
-            if end != self._delimiter:
-                rows.append([])
-                self._fields.append([])
-        self.sheets = {"": _from_big5(rows)}
+            fields.append(match[1])
+            if match["end"] != self._delimiter:
+                self._lines.append((fields, match["end"]))
+                fields = []
+        self.sheets = {"": _from_big5([list(map(_unquoted, fields)) for fields, _ in self._lines])}
 
     def is_formula(self, sheet: str, row: int, column: int) -> bool:
         return "".join(self.sheets[sheet][row][column : column + 1]).startswith("=")
 
     def changed(self, changes: Changes) -> bytes:
-        cells = (cell for row in self.sheets[""] for cell in row)
-        decimal_comma = any(re.fullmatch(r"\s*\d+,\d\d?\s*", cell) for cell in cells)
-        pieces, position = [], 0
-        widths: dict[int, int] = {}  # of the rows that have had fields added
-        for (_, row, column), value in sorted(changes.items()):
-            fields = self._fields[row]
+        decimal_comma = any(re.fullmatch(r"\s*\d+,\d\d?\s*", cell) for row in self.sheets[""] for cell in row)
+        lines = [(fields.copy(), end) for fields, end in self._lines]
+        for (_, row, column), value in changes.items():
+            fields, _ = lines[row]
             if not isinstance(value, str):
                 value = number(value).replace(".", "," if decimal_comma else ".")
-            present = fields[min(column, len(fields) - 1)]
-            quoted = [self._text.startswith('"', field.start) for field in fields if field]
-            if (
-                all(quoted)
-                or self._text.startswith('"', present.start)
-                or set(value) & {self._delimiter, '"'}
-            ):
+            fields += [""] * (column + 1 - len(fields))
+            is_quoted = fields[column].startswith('"') or all(each[0] == '"' for each in fields if each)
+            if is_quoted or set(value) & {self._delimiter, '"'}:
                 value = '"' + value.replace('"', '""') + '"'
-            lacking = max(0, column + 1 - widths.get(row, len(fields)))
-            widths[row] = widths.get(row, len(fields)) + lacking
-            pieces += [
-                self._text[position : present.stop if lacking else present.start],
-                self._delimiter * lacking,
-                value,
-            ]
-            position = present.stop
-        return self._mark + "".join([*pieces, self._text[position:]]).encode(self._encoding, "replace")
+            fields[column] = value
+        text = "".join(self._delimiter.join(fields) + end for fields, end in lines)
+        return self._mark + text.encode(self._encoding, "replace")
+
+
+def _unquoted(field: str) -> str:
+    return quoted[1].replace('""', '"') if (quoted := _QUOTED.fullmatch(field)) else field
 
 
 def _delimiter(text: str) -> str:

@@ -6,7 +6,10 @@ the grade, a maximum that is the same for all, whether the grade can change, and
 
 import re
 import unicodedata
+from pathlib import Path
 
+from grader.classroom.people import folded
+from grader.errors import UsageError
 from grader.lms.sheets import plain
 
 CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d")
@@ -58,6 +61,22 @@ def worksheet_details(headings: list[str], rows: list[list[str]], columns: dict[
     if "lastmodifiedsubmission" in headings:
         details["time"] = headings.index("lastmodifiedsubmission")
     return details
+
+
+def require_moodles_order(path: Path, rows: list[list[str]], used: dict[str, int], folders: set[str]) -> None:
+    """Most of the names on the download's `folders` must not stand in a column that has been passed over."""
+    headings, *below = rows
+    names, below = set(map(folded, folders)) - {""}, list(filter(_has_participant, below))
+    columns = [{folded("".join(row[at : at + 1]).strip()) for row in below} for at in range(len(headings))]
+    holding = [at for at, cells in enumerate(columns) if 2 * len(names & cells) > len(names)]
+    if "moodle" not in used or not holding or set(holding) & set(used.values()):
+        return
+    if holding[0] != used["moodle"] + 1 or len(columns[holding[0]]) < len(below):  # They are not the names.
+        raise UsageError(
+            f"{path}: the download's folders are named as in the column {headings[holding[0]]}, which is not "
+            "where Moodle puts names or teams. Give the worksheet with its columns in Moodle's order, or "
+            "head the names `Full name` and the teams `Group`."
+        )
 
 
 def _participant(cell: str) -> re.Match[str] | None:

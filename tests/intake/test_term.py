@@ -121,6 +121,29 @@ def test_moodles_teams(desk, language, is_later):
     assert desk.writes_of(lambda: desk.take(download, roster=worksheet(language))) == []
 
 
+def reordered(text, order):
+    return "\n".join(",".join(line.split(",")[at] for at in order) for line in text.splitlines())
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3, 5, 6, 4), (0, 4, 1, 2, 3, 5, 6), (0, 1, 2, 4, 3, 5, 6)])
+def test_a_translated_worksheet_whose_teams_were_moved_says_so(desk, order):
+    download = desk.zip(moodle(("Team Red", 7, "red"), ("Team Blue", 8, "blue")))
+    moved = reordered(worksheet("Vietnamese"), order)
+    with pytest.raises(UsageError, match="column Nhóm, which is not where Moodle puts"):
+        desk.take(download, roster=moved)
+    assert desk.work == {}
+    desk.take(download, roster=moved.replace("Nhóm", "Group").replace("Tên đầy đủ", "Full name"))
+    assert desk.texts == {"5": ["red"], "6": ["red"], "7": ["blue"], "8": ["blue"]}
+
+
+def test_so_does_the_download_that_comes_after_it(desk):
+    desk.take(roster=reordered(worksheet("Vietnamese"), (0, 1, 2, 3, 5, 6, 4)))
+    desk.take(desk.zip(moodle(("Team Red", 7, "red"))))
+    assert ["Moodle's order" in notice for notice in desk.notices.values()] == [True]
+    desk.take(roster=worksheet("Vietnamese"))
+    assert (desk.texts, desk.notices) == ({"5": ["red"], "6": ["red"]}, {})
+
+
 @pytest.mark.parametrize("is_later", [False, True])
 def test_a_rosters_groups(desk, is_later):
     download = desk.zip({"20300001.py": "one", "20300004.py": "two"})
