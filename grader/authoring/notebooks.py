@@ -43,7 +43,8 @@ def answer_notebook(assignment: Assignment, answer: KnownAnswer, language: str |
         # A variable is graded as its own cell leaves it.
         cell = [cell for cell in notebook["cells"] if cell["id"] in variables][-1]
         cell["source"] = f"{''.join(cell['source'])}\n\n{source}"
-        return notebook
+        if answer.defines & set(assignment.names) <= assignment.values:
+            return notebook
     notebook["cells"].insert(last + 1, code_cell(source, "known-answer"))
     return notebook
 

@@ -104,10 +104,18 @@ def _own_levels(assignment: Assignment, answer: KnownAnswer) -> tuple[str, ...]:
     )
 
 
+def _is_wrong_elsewhere(assignment: Assignment, answer: KnownAnswer) -> bool:
+    """It tries a check through another level's answer, which a stand-in would put right."""
+    [level] = [level for level in assignment.levels if answer.check in [check.id for check in level.checks]]
+    return answer.defines.isdisjoint(level.names) and not answer.defines.isdisjoint(assignment.names)
+
+
 def _job(assignment: Assignment, answer: KnownAnswer, work: Work, seed: int, seeds: int) -> Job:
     """As little as proves the point. In other levels than its own, a wrong answer is the reference."""
     if not answer.check or answer.earns is not None:
         return Job.of(work, seed)
+    if answer.loses is None and _is_wrong_elsewhere(assignment, answer):
+        return replace(Job.of(work, seed, only=(answer.check,)), others_pass=True)
     if answer.races or (seeds == 1 and answer.loses is None):
         return Job.of(work, seed, only=(answer.check,))
     if 1 <= seed <= _WHOLE_SEEDS:

@@ -101,6 +101,19 @@ def test_a_constant_reaches_the_reference_its_inputs_and_known_answers(tmp_path)
     assert unlisted_packages(rain) == ["pandas"]
 
 
+def test_a_known_answer_may_try_a_check_through_an_earlier_level(tmp_path):
+    folder = write_rain(tmp_path) / "solutions/rain"
+    edit(folder / "reference.py", "bar(months, mm)", "bar(months, inches(mm))")
+    append(
+        folder / "known/a.py", "# %% wrong same check=compare_draw says=wrong_plot\ninches = lambda mm: mm\n"
+    )
+    append(folder / "known/a.py", "# %% wrong fine check=compare_draw\ninches = lambda mm: mm / 25.4\n")
+    rain = released(tmp_path, "rain")
+    with JudgePool(rain, 1) as pool:
+        [problem] = grade_known_answers(rain, pool, 1, lambda *_: None).problems
+    assert "fine, seed 0: it is wrong, but passes" in problem
+
+
 def test_a_level_called_total_has_a_column_of_its_own(tmp_path):
     folder = write_rain(tmp_path) / "solutions/rain"
     for file in ("assignment.toml", "reference.py", "lesson.en.md"):
