@@ -1,13 +1,12 @@
 """Grading the attempts that have no result, or one from other graders."""
 
 from collections.abc import Callable, Generator
-from contextlib import closing
 
 from grader.api import Judges
 from grader.classroom.folder import ClassFolder
 from grader.classroom.grade_model import Grade
 from grader.classroom.models import Attempt
-from grader.classroom.stored_results import save_result
+from grader.classroom.stored_results import save_result, unreadable_result
 from grader.course.model import Assignment
 from grader.results import Result
 
@@ -29,21 +28,15 @@ def regrade(
     graders: str,
 ) -> Generator[tuple[Attempt, Result], None, None]:
     """Each result is saved as it comes. `open_judges` is told how many jobs there are."""
-
-    def results() -> Generator[tuple[Attempt, Result], None, None]:
-        for attempt in attempts:
-            if attempt.problem:
-                yield (
-                    attempt,
-                    Result(assignment.name, "unreadable", assignment.max_score, problem=attempt.problem),
-                )
-        if jobs := [
-            (each, folder.files(assignment.name, each.digest)) for each in attempts if not each.problem
-        ]:
-            with open_judges(len(jobs)) as judges:
-                yield from judges.grade_all(jobs, seed=seed)
-
-    with closing(results()) as made:
-        for attempt, result in made:
-            save_result(attempt, result, graders)
+    jobs = []
+    for attempt in attempts:
+        if attempt.problem:
+            save_result(attempt, result := unreadable_result(attempt, assignment), graders)
             yield attempt, result
+        else:
+            jobs.append((attempt, folder.files(assignment.name, attempt.digest)))
+    if jobs:
+        with open_judges(len(jobs)) as judges:
+            for attempt, result in judges.grade_all(jobs, seed=seed):
+                save_result(attempt, result, graders)
+                yield attempt, result

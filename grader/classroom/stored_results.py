@@ -6,6 +6,7 @@ import zlib
 import msgspec
 
 from grader.classroom.models import Attempt, StoredResult
+from grader.course.model import Assignment
 from grader.files import digest_of
 from grader.results import Result
 
@@ -50,6 +51,11 @@ def summary_of(result: Result) -> Summary:
     ]
     written = {question: digest_of_answer(text) for question, text in result.written.items()}
     return Summary(result.status, result.is_attempt, levels, result.code | written)
+
+
+def unreadable_result(attempt: Attempt, assignment: Assignment) -> Result:
+    """Of one whose files could not be taken in."""
+    return Result(assignment.name, "unreadable", assignment.max_score, problem=attempt.problem)
 
 
 def save_result(attempt: Attempt, result: Result, graders: str) -> None:

@@ -10,7 +10,8 @@ from functools import partial
 from grader.api import Judges, Manner, TooSlow
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt, StoredResult
-from grader.classroom.stored_results import save_result
+from grader.classroom.stored_results import save_result, unreadable_result
+from grader.course.model import Assignment
 from grader.evaluation.scheduling import Lane, Scheduler
 from grader.evaluation.warm import Graders, WarmJudges
 from grader.judge import seeds
@@ -19,7 +20,14 @@ from grader.results import Result
 
 log = logging.getLogger(__name__)
 
-PATIENCE = {Lane.QUICK: 0.25, Lane.RUN: 1.5, Lane.LONGER: 1, Lane.WHOLE: 1, Lane.REGRADE: 1}
+PATIENCE = {
+    Lane.QUICK: 0.25,
+    Lane.RUN: 1.5,
+    Lane.LONGER: 1,
+    Lane.WHOLE: 1,
+    Lane.AFTER_FAILURE: 1,
+    Lane.REGRADE: 1,
+}
 """Seconds for one check. Giving up changes no verdict: in the end a job gets the full limits."""
 
 
@@ -92,12 +100,14 @@ class Grading:
 
     def _answer(self, question: Question, lane: Lane) -> None:
         attempt, level, owner = question.attempt, question.level, question.owner
-        is_handed_on = False
+        is_handed_on, next_lane = False, Lane.WHOLE
         try:
             with self._warm.using(attempt.assignment) as (graders, judges):
                 result = self._grade(attempt, graders, judges, lane, level)
                 if not level:
                     self._store(attempt, result, graders)
+                elif _total_can_wait(result, graders.assignment):
+                    next_lane = Lane.AFTER_FAILURE
                 question.result = result
                 self._practise(question, graders, judges, lane)
         except TooSlow:
@@ -107,7 +117,7 @@ class Grading:
         finally:
             if not is_handed_on:
                 question.answered.set()
-                next_lane = Lane.SLOW_WHOLE if lane is Lane.SLOW else Lane.WHOLE
+                next_lane = Lane.SLOW_WHOLE if lane is Lane.SLOW else next_lane
                 self._scheduler.submit(
                     next_lane, owner, partial(self._complete, attempt.pk, owner, next_lane)
                 )
@@ -135,9 +145,7 @@ class Grading:
         self, attempt: Attempt, graders: Graders, judges: Judges, lane: Lane, level: str | None = None
     ) -> Result:
         if attempt.problem:
-            return Result(
-                attempt.assignment, "unreadable", graders.assignment.max_score, problem=attempt.problem
-            )
+            return unreadable_result(attempt, graders.assignment)
         manner = Manner(PATIENCE.get(lane), lane.is_background)
         files = self._folder.files(attempt.assignment, attempt.digest)
         return judges.grade(files, seed=graders.seed, levels=level, manner=manner)
@@ -162,3 +170,9 @@ class Grading:
             manner = Manner(patience, lane.is_background, practice=tuple(check.id for check in failed))
             files = self._folder.files(question.attempt.assignment, question.attempt.digest)
             question.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), manner=manner)
+
+
+def _total_can_wait(verdict: Result, assignment: Assignment) -> bool:
+    """Not where tries are limited: verdicts then wait for whole results, and the delay would tell of one."""
+    has_failed = any(level.status != "passed" for level in verdict.levels)
+    return has_failed and not any(level.tries for level in assignment.levels)

@@ -27,10 +27,12 @@ class Lane(IntEnum):
     """A verdict that took too long for QUICK."""
     WHOLE = 3
     """All levels of a new attempt."""
-    SLOW = 4
+    AFTER_FAILURE = 4
+    """The same, where the level that was asked for failed. The total seldom changes then."""
+    SLOW = 5
     """A verdict or a run, with the full limits."""
-    SLOW_WHOLE = 5
-    REGRADE = 6
+    SLOW_WHOLE = 6
+    REGRADE = 7
 
     @property
     def is_background(self) -> bool:

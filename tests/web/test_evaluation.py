@@ -70,6 +70,18 @@ def majority_vote(predictions):
     assert load_result(attempt) == batch
 
 
+def test_in_a_rush_the_total_after_a_pass_comes_before_those_after_failures(site, stats, monkeypatch):
+    saved, save, may_go_on = [], grading.save_result, threading.Event()
+    monkeypatch.setattr(grading, "save_result", lambda *given: (save(*given), saved.append(given[1].score)))
+    site.evaluator._scheduler.submit(Lane.QUICK, 0, lambda: may_go_on.wait(600))
+    monkeypatch.setitem(grading.PATIENCE, Lane.QUICK, 60)
+    for number, source in enumerate([THREE, THREE, RIGHT]):
+        evaluate(site.evaluator, stats, f"s{number}", source)
+    may_go_on.set()
+    wait_until(lambda: len(saved) == 3)
+    assert saved == [90, 30, 30]
+
+
 def test_endless_loops_give_way_and_still_get_their_verdict(site, stats):
     loops = [evaluate(site.evaluator, stats, f"loop{n}", ENDLESS) for n in range(2)]
     assert evaluate(site.evaluator, stats, "s1", RIGHT)().result.score == 90
