@@ -24,6 +24,7 @@ from grader.judge.pool import available_cores
 from grader.lms.intake import take_in
 from grader.lms.nbgrader_course import lay_out
 from grader.reports.publish import notices_of, publish, write_result
+from grader.texts import say
 
 _PATHS_PROVED_UNREADABLE = 20
 
@@ -104,7 +105,7 @@ def _grade(
     grades, notices = class_grades(folder, assignment), notices_of(assignment)
     unassigned = waiting_files(assignment.name)
     if not (grades or notices or unassigned):
-        raise UsageError(f"No submission of {assignment.name} was found. Name its notebooks, folder or zip.")
+        raise UsageError(say("intake.none_found", assignment=assignment.name))
     seed = class_seed()
     graders = of_graders(assignment, seed, batch.confined)
     stale = stale_attempts(grades, graders)

@@ -72,6 +72,7 @@ def _named(ids: list[str], staff: bool) -> list["Person"]:
     from grader.classroom.invitations import staff_member
     from grader.classroom.models import Person
     from grader.lms.assigning import people_with_ids
+    from grader.texts import say
 
     if not all(id.strip() for id in ids):
         raise UsageError("One of the ids is empty.")
@@ -80,7 +81,7 @@ def _named(ids: list[str], staff: bool) -> list["Person"]:
     for member in Person.objects.filter(is_staff=True, student__in=ids):
         raise UsageError(f"{member} is a member of staff. For their key, give --staff.")
     has_roster = Person.objects.filter(listed=True).exists()
-    return people_with_ids(ids, "", enter=not has_roster, advice="Give a --roster that lists them.")
+    return people_with_ids(ids, "", enter=not has_roster, advice=say("intake.enter_by_roster"))
 
 
 def _write(to: Path, content: bytes) -> None:

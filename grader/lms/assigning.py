@@ -14,14 +14,14 @@ from grader.lms.labels import Labels
 from grader.lms.layouts import Sender
 from grader.lms.ledger import Ledger, facts_of, place_of
 from grader.lms.matching import Match, doubt
-from grader.texts import say
+from grader.texts import Text, say
 
 _ABOUT_ONE_FILE = ("namesakes", "same_name")
 """Doubts that the next file of the same name raises again."""
 
 
 def people_with_ids(
-    ids: Iterable[str], assignment: str, enter: bool = False, advice: str = ""
+    ids: Iterable[str], assignment: str, enter: bool = False, advice: Text | None = None
 ) -> list[Person]:
     """By any of their ids, or by a name that only they have. With `enter`, an unknown id is a new person."""
     directory = Directory(assignment)
@@ -29,12 +29,10 @@ def people_with_ids(
     for id in ids:
         found = directory.with_any_id(id) or (set() if enter else directory.with_name(id))
         if len(found) > 1:
-            raise UsageError(
-                f"{id} could be {' or '.join(sorted(map(str, found)))}. Give the id that comes first."
-            )
+            raise UsageError(say("intake.several_fit", id=id, people=" / ".join(sorted(map(str, found)))))
         if not (found or enter):
-            advice = advice or "To enter them, give `grader assign` --new."
-            raise UsageError(f"Nobody in the class has the id {id}. {advice}")
+            advice = advice or say("intake.enter_by_command")
+            raise UsageError(say("intake.unknown_id", id=id, advice=advice))
         people += found or [directory.enter([id])]
     return people
 
@@ -62,7 +60,7 @@ def assign(file: Unassigned, people: Iterable[Person], author: Person | None = N
     """The attempt is not graded yet. A file that was settled before is taken from its earlier owners."""
     owners = frozenset(person.merged_into or person for person in people)
     if not owners or any(person.is_staff for person in owners):
-        raise UsageError("Say which student the file belongs to.")
+        raise UsageError(say("intake.no_owner"))
     file.refresh_from_db()
     if file.attempt:
         unassign(file.attempt, author)
@@ -71,7 +69,7 @@ def assign(file: Unassigned, people: Iterable[Person], author: Person | None = N
         partners = ledger.partners.get(person, frozenset())
         if len(partners) > 1 and not (partners <= owners or owners <= partners):
             names = ", ".join(sorted(map(str, partners)))
-            raise UsageError(f"{person} is in another group for this assignment: {names}. Undo that first.")
+            raise UsageError(say("intake.in_another_group", person=person, names=names))
     file.attempt = ledger.add(owners, attempt_of(file))
     sender, directory = Sender.of(file.facts["lms"]), Directory(file.assignment)
     if sender.kind in INTERNAL and len(owners) == 1 and not directory.with_id(sender.id, [sender.kind]):

@@ -8,6 +8,7 @@ from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.lms.roster import Table
 from grader.lms.sheets import plain
+from grader.texts import say
 
 _AMOUNT = r"(\d[\d.,]*)"
 # How each LMS heads a column of grades.
@@ -48,9 +49,7 @@ def choose_column(
     headings = _headings(table)
     if "moodle" in table.columns and (column := _worksheet_column(table, headings)):
         if wanted and plain(wanted) != plain(column.heading):
-            raise UsageError(
-                f"Moodle reads grades only from the column {column.heading}. Leave --column out."
-            )
+            raise UsageError(say("export.moodles_column", column=column.heading))
         return column
     free = {index: heading for index, heading in headings.items() if index not in table.columns.values()}
     patterns = [_CANVAS_HEADING] if "canvas" in table.columns else _LMS_HEADINGS
@@ -79,18 +78,14 @@ def choose_column(
         return Column(fitting[0], headings[fitting[0]], _maximum(table, fitting[0], headings[fitting[0]]))
     if not titles and not fitting:
         if only_its_own or "moodle" in table.columns:
-            raise UsageError(
-                "The gradebook has no column for grades. Add the assignment in the LMS, and export again."
-            )
+            raise UsageError(say("export.no_grade_column"))
         width = max(len(table.rows[row]) for row in [table.header, *table.people])
         return Column(width, wanted or assignment.name, is_new=True)
     choices = "".join(f"\n  {headings[index]}" for index in fitting or titles)
-    problem = (
-        f"No column is called {wanted}."
-        if wanted and not fitting
-        else "It is not clear which column to fill."
+    problem = say(
+        "export.no_such_column" if wanted and not fitting else "export.unclear_column", column=wanted
     )
-    raise UsageError(f"{problem} Name one of these with --column, or add one to the file:{choices}")
+    raise UsageError(say("export.choose_column", problem=problem, choices=choices))
 
 
 def _worksheet_column(table: Table, headings: dict[int, str]) -> Column | None:
@@ -103,10 +98,7 @@ def _worksheet_column(table: Table, headings: dict[int, str]) -> Column | None:
         if _WORKSHEET_NUMBER.fullmatch(maximum) and all(map(_WORKSHEET_NUMBER.fullmatch, grades - {""})):
             return Column(index, headings[index], float(maximum.replace(",", ".")) or None)
         if "\n" in maximum and grades <= {"", *maximum.splitlines()}:
-            raise UsageError(
-                "This Moodle assignment is graded on a scale, which takes no points. In its settings, set "
-                "the grade's type to Point, and download the worksheet again."
-            )
+            raise UsageError(say("export.on_a_scale"))
     return None
 
 
@@ -163,8 +155,8 @@ def _maximum(table: Table, index: int, heading: str) -> float | None:
             stated += filter(_WORKSHEET_NUMBER.fullmatch, cells)
     maxima = {_amount(text) for text in stated if text} - {0}
     if len(maxima) > 1:
-        listed = " and ".join(f"{maximum:g}" for maximum in sorted(maxima)[:3])
-        raise UsageError(f"The gradebook gives {heading} several maxima: {listed}. Leave one.")
+        listed = ", ".join(f"{maximum:g}" for maximum in sorted(maxima)[:3])
+        raise UsageError(say("export.several_maxima", column=heading, maxima=listed))
     return maxima.pop() if maxima else None
 
 
@@ -173,7 +165,5 @@ def _amount(text: str) -> float:
         r"\D{0,2}?(\d+|\d{1,3}(?:[., ]\d{3})+(?=[.,]))(?:[.,](\d\d?|\d{4,}))?[^\d]*", _tidy(text)
     )
     if not match:
-        raise UsageError(
-            f"The gradebook gives the column's maximum as {text}. Write it as a plain number, like 100."
-        )
+        raise UsageError(say("export.bad_maximum", text=text))
     return float(re.sub(r"\D", "", match[1]) + "." + (match[2] or "0"))

@@ -40,7 +40,7 @@ class Downloads:
         names = Counter(path.name for path in set(paths))
         for given in paths:
             if not given.exists():
-                raise UsageError(f"{given} does not exist. Give a notebook, a .py file, a folder or a zip.")
+                raise UsageError(say("intake.no_path", path=given))
             path, submitted = given.resolve(), class_folder / "submitted"
             if (path == class_folder and submitted.exists()) or path.is_relative_to(submitted):
                 continue  # It is in place already.
@@ -69,11 +69,11 @@ class Downloads:
             return entries
         # A lone PATH that gives nothing is the instructor's mistake, not a student's.
         if not (path.code or path.holds_files):
-            raise UsageError(f"{path.name} is not a notebook, a .py file, a folder or an archive.")
+            raise UsageError(say("intake.no_download", file=path.name))
         if path.problem:
-            raise UsageError(path.problem["en"])
+            raise UsageError(path.problem)
         if not (entries or self.notices):
-            raise UsageError(f"{path.name} holds no submissions for this assignment. Check the path.")
+            raise UsageError(say("intake.no_submissions", file=path.name))
         return entries
 
     def _class(self, folder: Item, depth: int = 0) -> list[Entry]:

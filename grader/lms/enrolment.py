@@ -48,9 +48,10 @@ def _with_ids(row: Row, directory: Directory) -> set[Person]:
         # Our own export's id, or an LMS's under a plain heading, may be another's number by chance.
         shown = directory.with_id(id, ["student", "canvas"]) if kind == "id" else set()
         holders = {each for each in shown if not row.name or directory.is_called(each, row.name)} or holders
-        # Each section's list may number its people from 1.
+        # Each section's list may number its people from 1. A file such as s1.py gave its owner no real name.
         if kind == "moodle" or (kind in ("id", "number") and len(id) < 4):
-            holders = {each for each in holders if _could_be(each, row, directory)}
+            nameless = {each for each in holders if not each.listed and directory.is_called(each, id)}
+            holders = nameless | {each for each in holders if _could_be(each, row, directory)}
         found |= holders
     return found
 
@@ -173,7 +174,7 @@ def note_times(path: Path, rows: list[Row], directory: Directory, notices: dict[
         else:
             unknown.append(id)
     if not times:
-        raise UsageError(f"No id with a time in {path} is of this class. Give the roster too, with --roster.")
+        raise UsageError(say("intake.nobody_timed", path=path))
     notices[path.name] = say("intake.unknown_in_times", ids=listed(unknown)) if unknown else {}
     note_enrolments(directory.assignment, times)
     return set(times)

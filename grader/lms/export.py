@@ -21,12 +21,7 @@ from grader.lms.gradebook import Filling, Gradebook
 from grader.reports.class_report import unassigned_in
 from grader.reports.feedback import feedback_for, has_feedback
 from grader.reports.table import table_of, term_table
-from grader.texts import Text, number, pick, say
-
-__all__ = [
-    "SYSTEMS", "Export", "Remark", "Selection", "class_assignments", "feedback_archive", "filled_gradebook",
-    "lost_assignments", "points_table", "sections", "select",
-]  # fmt: skip
+from grader.texts import Text, number, say
 
 _LISTS = ("by_name", "overwritten", "kept", "capped", "without_row", "ambiguous", "rows_without_work")
 
@@ -86,8 +81,8 @@ def select(
 ) -> Selection:
     """With no assignment, the term: every assignment for which someone has handed in work."""
     if section and folded(section.strip()) not in map(folded, sections()):
-        known = f"It has: {', '.join(sections())}." if sections() else "Sections come from the roster."
-        raise UsageError(f"This class has no section {section}. {known}")
+        known = say("export.sections" if sections() else "export.no_sections", sections=", ".join(sections()))
+        raise UsageError(say("export.no_section", section=section, known=known))
     graded, whole_class = [], {}
     for each in [course.assignment(assignment)] if assignment else class_assignments(course):
         grades = whole_class[each.name] = class_grades(folder, each)
@@ -95,10 +90,7 @@ def select(
             grades = [g for g in grades if not section or folded(g.person.section) == folded(section.strip())]
             graded.append((each, _with_zeros(each, grades) if zeros else grades))
     if not any(grades for _, grades in graded):
-        raise UsageError(
-            f"{folder.root} holds no results{f' for {assignment}' if assignment else ''}. Run `grader grade "
-            f"{assignment or 'ASSIGNMENT'}` first, or name the class folder with --out."
-        )
+        raise UsageError(say("export.no_results", folder=folder.root, assignment=assignment or "ASSIGNMENT"))
     lost = [] if assignment else lost_assignments(course)
     return Selection(folder, graded, whole_class, not assignment, section, zeros, lost)
 
@@ -118,10 +110,7 @@ def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -
     _require_owners(chosen)
     book = Gradebook(path)
     if chosen.is_term and (column or book.is_worksheet):
-        cause = "--column names" if column else "A Moodle worksheet has"
-        raise UsageError(
-            f"{cause} the column of one assignment. Say which, as in `grader export ASSIGNMENT`."
-        )
+        raise UsageError(say("export.column_for_term" if column else "export.worksheet_for_term"))
     fillings, remarks, refusals = [], [], []
     for assignment, grades in chosen.graded:
         try:
@@ -133,8 +122,8 @@ def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -
         fillings.append(book.fill(assignment, grades, columns))
         remarks += [_of(chosen, assignment, each) for each in _about_filling(assignment, fillings[-1])]
     if not fillings:
-        advice = "\nFor that, name the assignment: `grader export ASSIGNMENT`." if chosen.is_term else ""
-        raise UsageError(f"{refusals[0]}{advice}")
+        problem = refusals[0].text
+        raise UsageError(say("export.name_the_assignment", problem=problem) if chosen.is_term else problem)
     headings = dict.fromkeys(column.heading for filling in fillings for column in filling.columns)
     done = say("export.filled", count=sum(each.filled for each in fillings), columns=", ".join(headings))
     ending = path.suffix.lower()
@@ -145,12 +134,9 @@ def filled_gradebook(chosen: Selection, path: Path, column: str | None = None) -
 
 def feedback_archive(chosen: Selection, lms: str = "") -> Export:
     if lms and lms not in SYSTEMS:
-        raise UsageError(
-            f"--lms takes {', '.join(SYSTEMS)}. Other systems have no bulk upload of feedback: leave --lms "
-            "out for a page for each student, or let students read theirs on the site (`grader serve`)."
-        )
+        raise UsageError(say("export.unknown_lms", systems=", ".join(SYSTEMS)))
     if lms and chosen.is_term:
-        raise UsageError("An LMS takes the feedback of one assignment at a time. Say which.")
+        raise UsageError(say("export.one_at_a_time"))
     _require_owners(chosen)
     upload = Upload(lms)
     everyone = (
@@ -160,10 +146,8 @@ def feedback_archive(chosen: Selection, lms: str = "") -> Export:
     )
     content = zipped(upload.files(everyone))
     if lms and not upload.count and not upload.unfit_name:
-        raise UsageError(
-            f"None of the graded work came from a download of {lms.title()}, whose names the upload needs. "
-            f"Grade that download first: {chosen.folder.command(f'grade {chosen.name} DOWNLOAD.zip')}"
-        )
+        command = chosen.folder.command(f"grade {chosen.name} DOWNLOAD.zip")
+        raise UsageError(say("export.none_from_lms", system=lms.title(), command=command))
     remarks = [Remark(say(f"export.upload_{lms}"), [])] if lms else []
     for key, grades in (("not_from_lms", upload.not_from_lms), ("unfit_name", upload.unfit_name)):
         heading = say(f"export.{key}", system=lms.title(), folder=chosen.folder.root / "feedback")
@@ -196,7 +180,7 @@ def _require_owners(chosen: Selection) -> None:
     """So it is after Canvas's anonymous grading, and the files' reason then says what to do."""
     if not any(grade.history.attempts for grades in chosen.whole_class.values() for grade in grades):
         for file in waiting_files(chosen.name)[:1]:
-            raise UsageError(f"None of the work has an owner yet. {file.path}: {pick(file.reason, 'en')}")
+            raise UsageError(say("export.no_owners", file=file.path, reason=file.reason))
 
 
 def _of(chosen: Selection, assignment: Assignment, remark: Remark) -> Remark:

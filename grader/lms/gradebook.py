@@ -14,7 +14,7 @@ from grader.lms.enrolment import owners_of
 from grader.lms.matching import Match, doubt
 from grader.lms.roster import Row, Table, find_tables
 from grader.lms.sheets import Changes, Workbook, open_book
-from grader.texts import number
+from grader.texts import number, say
 
 _EMPTY = ("", "-")
 
@@ -99,11 +99,7 @@ class Gradebook:
             if person not in found:
                 (filling.ambiguous if person in doubtful else filling.without_row).append(str(person))
         if scored and not found:
-            raise UsageError(
-                f"No graded student, such as {next(iter(scored))}, has exactly one row in {self._path.name}. "
-                "Check that it is this class's gradebook, or grade again with a --roster that has both kinds "
-                "of id."
-            )
+            raise UsageError(say("export.no_rows", student=next(iter(scored)), file=self._path.name))
         return filling
 
     def _require_own_worksheet(self, rows: list[Row], matches: list[Match], assignment: Assignment) -> None:
@@ -117,18 +113,14 @@ class Gradebook:
             if match.owner and match.owner.pk in numbered and "moodle" in row.ids
         }
         if given and not given & pairs:
-            raise UsageError(
-                f"{self._path.name} is the worksheet of another assignment: its participants' numbers are "
-                f"not those of {assignment.name}. Download the worksheet of {assignment.name}."
-            )
+            raise UsageError(say("export.other_worksheet", file=self._path.name, assignment=assignment.name))
 
     def _take(self, table: Table, column: Column, assignment: Assignment) -> Column:
         while column.is_new and (table.title, column.index) in self._taken:
             column = replace(column, index=column.index + 1)
         if other := self._taken.get((table.title, column.index)):
             raise UsageError(
-                f"The column {column.heading} fits both {other} and {assignment.name}. Export each by "
-                "itself, and name its column with --column."
+                say("export.shared_column", column=column.heading, one=other, other=assignment.name)
             )
         self._taken[table.title, column.index] = assignment.name
         if column.is_new:
@@ -139,9 +131,7 @@ class Gradebook:
         self, table: Table, column: Column, row: int, grade: Grade, assignment: Assignment, filling: Filling
     ) -> None:
         if self._book.is_formula(table.title, row, column.index):
-            raise UsageError(
-                f"{column.heading} holds a formula in row {row + 1}. Name another with --column."
-            )
+            raise UsageError(say("export.formula", column=column.heading, row=row + 1))
         before = table.cell(row, column.index)
         scale = column.maximum / assignment.total_points if column.maximum else 1
         points = round((grade.total or 0) * scale, 2)

@@ -10,6 +10,7 @@ from grader.classroom.people import differ
 from grader.errors import UsageError
 from grader.lms.sheets import open_book, plain
 from grader.lms.worksheet import worksheet_columns, worksheet_details
+from grader.texts import say
 
 # What each kind of column is called, as `plain` spells it. Ids come in the order that they are trusted in.
 _IDS = {
@@ -74,12 +75,9 @@ def read_tables(path: Path) -> list[Table]:
 def find_tables(path: Path, sheets: dict[str, list[list[str]]]) -> list[Table]:
     tables = [table for title, rows in sheets.items() if (table := _table(path, title, rows))]
     if not tables:
-        raise UsageError(
-            f"{path} has no column of student ids in its first 30 rows. "
-            "Head that column `Student ID`, `ID`, `Username` or `学号`."
-        )
+        raise UsageError(say("intake.no_ids", path=path))
     if not any(table.people for table in tables):
-        raise UsageError(f"{path} lists no students under its header. Check that it is the right file.")
+        raise UsageError(say("intake.no_students", path=path))
     return [table for table in tables if table.people]
 
 
@@ -101,9 +99,7 @@ def _table(path: Path, title: str, rows: list[list[str]]) -> Table | None:
             for kind, id in list(person.ids.items())[:1]:
                 first = seen.setdefault((kind, id), row)
                 if differ(table.people[first].name, person.name):
-                    raise UsageError(
-                        f"{path}: rows {first + 1} and {row + 1} give two people the id {id}. Correct one."
-                    )
+                    raise UsageError(say("intake.id_twice", path=path, first=first + 1, row=row + 1, id=id))
     return table
 
 
@@ -149,10 +145,7 @@ def _person(table: Table, row: int) -> Row | None:
     ids = {kind: id for kind, cell in cells.items() if (id := _id(cell, kind))}
     for kind, id in ids.items():
         if re.fullmatch(r"\d[.,]\d+E\+?\d+", id, re.IGNORECASE):
-            raise UsageError(
-                f"{table.path}, row {row + 1}: a spreadsheet has rounded the id to {cells[kind]}. "
-                "Export the file again, or format the column as text before typing the ids."
-            )
+            raise UsageError(say("intake.rounded_id", path=table.path, row=row + 1, id=cells[kind]))
     if table.columns.keys() & {"canvas", "moodle"} - ids.keys():
         return None
     if not plain(name) and not any(re.fullmatch(r"[\w.@+-]+", id, re.ASCII) for id in ids.values()):

@@ -12,7 +12,7 @@ from typing import Any
 
 from grader.errors import UsageError
 from grader.reading.decoding import decode_with_encoding
-from grader.texts import number
+from grader.texts import number, say
 
 MAX_BYTES = 50 << 20
 """Of a sheet's file, unpacked."""
@@ -30,19 +30,14 @@ def open_book(path: Path) -> "Delimited | Workbook":
         with path.open("rb") as file:
             content = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise UsageError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+        raise UsageError(say("intake.cannot_open", path=path, cause=error.strerror)) from error
     if len(content) > MAX_BYTES:
-        raise UsageError(
-            f"{path} is larger than {MAX_BYTES >> 20} MB. Save a copy with only this class in it."
-        )
+        raise UsageError(say("intake.sheet_too_large", path=path, limit=MAX_BYTES >> 20))
     if content.startswith(b"PK\x03\x04"):
         return Workbook(path, content)
     decoded = None if content.startswith(b"\xd0\xcf\x11\xe0") else decode_with_encoding(content)
     if not decoded or "\0" in decoded[0].rstrip("\0"):
-        raise UsageError(
-            f"{path} is neither CSV nor xlsx: perhaps an old .xls file, one with a password, or UTF-16 "
-            "without a byte order mark. Save it as .xlsx or as CSV UTF-8."
-        )
+        raise UsageError(say("intake.no_sheet", path=path))
     return Delimited(path, content, *decoded)
 
 
@@ -75,10 +70,9 @@ class Delimited:
         pattern = rf"({_QUOTED.pattern}|[^{delimiter}\r\n]*)(?P<end>{delimiter}|\r*\n|\r|\Z)"
         for count, match in enumerate(re.finditer(pattern, text)):
             if match[1].startswith('"') and match[1].count('"') % 2:
-                row = len(self._lines) + 1
-                raise UsageError(f"{path}, row {row}: a quotation mark is never closed. Correct that row.")
+                raise UsageError(say("intake.open_quote", path=path, row=len(self._lines) + 1))
             if count > MAX_CELLS:
-                raise UsageError(f"{path} has more than {MAX_CELLS:,} cells. Save a copy with fewer.")
+                raise UsageError(say("intake.too_many_cells", path=path, limit=MAX_CELLS))
             fields.append(match[1])
             if match["end"] != self._delimiter:
                 self._lines.append((fields, match["end"]))
@@ -131,9 +125,7 @@ class Workbook:
                 reader.read()
                 parts = {sheet.name: relation.target for sheet, relation in reader.parser.find_sheets()}
         except Exception as error:  # openpyxl lets the errors of zipfile and of its XML parser through.
-            raise UsageError(
-                f"{path} cannot be read as xlsx ({error}). Save it again as .xlsx or CSV."
-            ) from error
+            raise UsageError(say("intake.bad_workbook", path=path, cause=error)) from error
         self._book = reader.wb
         self._parts = {sheet.title: parts[sheet.title] for sheet in self._book.worksheets}
         self._formulas: dict[str, set[tuple[int, int]]] = {}
@@ -154,7 +146,7 @@ class Workbook:
         for (sheet, row, column), value in changes.items():
             cell = self._book[sheet].cell(row + 1, column + 1)
             if type(cell).__name__ == "MergedCell":
-                raise UsageError(f"{self._path}: cell {cell.coordinate} is merged with another. Unmerge it.")
+                raise UsageError(say("export.merged_cell", path=self._path, cell=cell.coordinate))
             by_part[self._parts[sheet]][row + 1, column + 1] = value
         return with_cells(self._content, by_part)
 

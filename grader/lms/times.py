@@ -13,6 +13,7 @@ from grader.errors import UsageError
 from grader.lms.roster import Row, Table
 from grader.lms.sheets import plain
 from grader.lms.worksheet import CLOCK
+from grader.texts import say
 
 _ZONE = re.compile(r"(.*\d(?: ?[AP]M)?) *(Z|(?![AP]M)[A-Z]{3,4}|(?:UTC|GMT)? ?[+-]\d\d?:?(?:\d\d)?|\w+/\w+)")
 _YEAR_LAST = re.compile(r"(\d\d?)[/.-](\d\d?)[/.-](\d{4}|\d\d)\b")
@@ -27,7 +28,7 @@ def read_written_time(text: str, zone: tzinfo | None = None, day_first: bool | N
         r"([上下])午 ?([\d:]+)", lambda half: f" {half[2]} {'AM' if half[1] == '上' else 'PM'}", text
     )
     if not (clock := CLOCK.search(text)):
-        raise ValueError("it needs a day and a time of day")
+        raise ValueError(say("intake.needs_clock"))
     if (zoned := _ZONE.fullmatch(text)) and zoned.start(2) >= clock.end():
         time = read_written_time(zoned[1], zone, day_first)
         with suppress(ValueError):
@@ -36,7 +37,7 @@ def read_written_time(text: str, zone: tzinfo | None = None, day_first: bool | N
     if numbers := _YEAR_LAST.match(text):
         first, second, year = map(int, numbers.groups())
         if day_first is None and max(first, second) <= 12 and first != second:
-            raise ValueError("the day and the month could be either way round")
+            raise ValueError(say("intake.day_or_month"))
         day, month = (first, second) if (first > 12 if day_first is None else day_first) else (second, first)
         text = f"{year % 2000 + 2000}-{month}-{day}{text[numbers.end() :]}"
     with suppress(ValueError):
@@ -48,7 +49,7 @@ def read_written_time(text: str, zone: tzinfo | None = None, day_first: bool | N
         found := _translator().get_date_data(re.sub(r"\(.*?\)|[星周週]期?.(?= |$)", "", text)).date_obj
     ):
         return found
-    raise ValueError("it is no date")
+    raise ValueError(say("intake.no_date"))
 
 
 @cache
@@ -76,9 +77,7 @@ def _time_column(table: Table) -> int:
         columns = [at for at in columns if _HEADING.fullmatch(plain(table.cell(table.header, at)))]
     if len(columns) != 1:
         raise UsageError(
-            f"{table.path} needs one column of times such as 2030-03-01 21:05, day and time in one cell. If "
-            "there are several, head the right one `Submitted`. "
-            f"It has: {', '.join(table.rows[table.header])}."
+            say("intake.no_time_column", path=table.path, headings=", ".join(table.rows[table.header]))
         )
     return columns[0]
 
@@ -93,6 +92,5 @@ def _read_column(table: Table, column: int, zone: tzinfo | None) -> None:
             table.people[row].time = read_written_time(cell, zone, day_first)
         except ValueError as error:
             raise UsageError(
-                f"{table.path}, row {row + 1}: the time '{cell}' cannot be read: {error}. "
-                "Write it like 2030-03-01 21:05."
+                say("intake.bad_time", path=table.path, row=row + 1, time=cell, cause=error.args[0])
             ) from None

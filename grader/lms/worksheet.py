@@ -11,6 +11,7 @@ from pathlib import Path
 from grader.classroom.people import folded
 from grader.errors import UsageError
 from grader.lms.sheets import plain
+from grader.texts import say
 
 CLOCK = re.compile(r"(?<!\d)\d\d?:\d\d")
 
@@ -72,11 +73,7 @@ def require_moodles_order(path: Path, rows: list[list[str]], used: dict[str, int
     if "moodle" not in used or not holding or set(holding) & set(used.values()):
         return
     if holding[0] != used["moodle"] + 1 or len(columns[holding[0]]) < len(below):  # They are not the names.
-        raise UsageError(
-            f"{path}: the download's folders are named as in the column {headings[holding[0]]}, which is not "
-            "where Moodle puts names or teams. Give the worksheet with its columns in Moodle's order, or "
-            "head the names `Full name` and the teams `Group`."
-        )
+        raise UsageError(say("intake.columns_moved", path=path, column=headings[holding[0]]))
 
 
 def _participant(cell: str) -> re.Match[str] | None:

@@ -147,6 +147,12 @@ def test_a_roster_may_come_later(desk):
     assert desk.take(download) == work
 
 
+def test_a_later_roster_names_the_owner_of_a_short_username(desk):
+    desk.take(desk.file("s1.py", "a"))
+    assert desk.take(roster="First name,Last name,ID number\nStudent,01,s1") == {"s1": {"s1.py": "a"}}
+    assert name_of("s1") == "Student 01"
+
+
 def test_a_later_roster_shows_that_two_are_one(desk):
     desk.take(desk.zip({"a_101_5001_forest.ipynb": "a"}), desk.file("20300001.py", "by mail"))
     desk.take(roster=CANVAS)

@@ -14,6 +14,7 @@ from grader.batch import Batch, grade_batch
 from grader.classroom.folder import ClassFolder
 from grader.course.model import Assignment
 from grader.errors import GraderError
+from grader.texts import Text
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Progress:
     files: list[str] = field(default_factory=list)
     graded: int = 0
     total: int = 0
-    problem: str = ""
+    problem: Text = field(default_factory=dict)
 
 
 class _Stopped(Exception):
@@ -68,13 +69,14 @@ class Batches:
         progress.state = "running"
         try:
             failures = grade_batch(self.folder, assignment, batch, advance).failures
-            progress.problem = failures[0] if failures else ""
+            progress.problem = GraderError(failures[0]).text if failures else {}
         except _Stopped:
             pass
         except Exception as error:
             if not isinstance(error, GraderError | OSError):
                 log.exception("A batch of %s failed.", assignment.name)
-            progress.problem = without_folder(str(error) or repr(error), upload)
+            known = error if isinstance(error, GraderError) else GraderError(str(error) or repr(error))
+            progress.problem = without_folder(known.text, upload)
         finally:
             connection.close()
             if upload:
@@ -82,8 +84,8 @@ class Batches:
             progress.state = "failed" if progress.problem else "done"
 
 
-def without_folder(message: str, upload: Path | None) -> str:
+def without_folder(message: Text, upload: Path | None) -> Text:
     """Staff know an uploaded file by its name alone."""
     for folder in [*upload.glob("*/"), upload] if upload else []:
-        message = message.replace(f"{folder}/", "")
+        message = {language: words.replace(f"{folder}/", "") for language, words in message.items()}
     return message

@@ -61,9 +61,8 @@ def assign(request: Request, assignment: Assignment, file: int) -> HttpResponse:
     waiting = _unassigned(assignment, file)
     try:
         if waiting.attempt:
-            raise UsageError(
-                f"{waiting.path} has just been given to {_names(waiting.attempt.members.all())}."
-            )
+            owned = _names(waiting.attempt.members.all())
+            raise UsageError(say("intake.just_given", file=waiting.path, owners=owned))
         if "person" in request.POST:
             owners = [person_with_key(whole_number(request.POST["person"]))]
         else:
@@ -73,7 +72,7 @@ def assign(request: Request, assignment: Assignment, file: int) -> HttpResponse:
         _grade(request, assignment)
         notify(request, say("staff.assigned", file=waiting.path, owners=_names(owners)))
     except UsageError as error:
-        notify(request, say("staff.not_changed", reason=str(error)), "urgent")
+        notify(request, say("staff.not_changed", reason=error.text), "urgent")
     return redirect("downloads", assignment.name)
 
 

@@ -9,10 +9,11 @@ from grader.classroom.submitted import notice_changes
 from grader.course.model import Assignment
 from grader.errors import UsageError
 from grader.lms import export as exporting
+from grader.lms.feedback_zip import SYSTEMS
 from grader.reports.class_report import ClassReport, report_name
 from grader.reports.feedback import feedback_page, has_feedback
 from grader.reports.publish import notices_of
-from grader.texts import LANGUAGES, say
+from grader.texts import LANGUAGES, pick, say
 from grader.web.access import for_staff
 from grader.web.errors import Refusal
 from grader.web.middleware import allow_style_elements
@@ -30,7 +31,7 @@ def export(request: Request, assignment: Assignment) -> HttpResponse:
         try:
             made = request.site.exports[request.session.session_key] = _make(request, assignment)
         except UsageError as error:
-            problem = str(error)
+            problem = pick(error.text, request.language)
     return page(
         request,
         "staff/export.html",
@@ -39,7 +40,7 @@ def export(request: Request, assignment: Assignment) -> HttpResponse:
         made=made,
         problem=problem,
         sections=exporting.sections(),
-        systems=exporting.SYSTEMS,
+        systems=SYSTEMS,
     )
 
 

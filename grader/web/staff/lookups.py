@@ -27,9 +27,7 @@ def person_with_key(key: int) -> Person:
 
 
 def students_with_ids(ids: list[str], assignment: str) -> list[Person]:
-    return people_with_ids(
-        [id.strip() for id in ids], assignment, advice="Enter them under “People and keys”."
-    )
+    return people_with_ids([id.strip() for id in ids], assignment, advice=say("intake.enter_on_page"))
 
 
 def part_of(assignment: Assignment, id: str) -> Level | Question:

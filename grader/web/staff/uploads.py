@@ -63,7 +63,7 @@ def uploaded_sheet(request: Request, field: str) -> Iterator[Path]:
         try:
             yield path
         except UsageError as error:
-            raise UsageError(without_folder(str(error), Path(folder))) from None
+            raise UsageError(without_folder(error.text, Path(folder))) from None
 
 
 def _file_name(name: str) -> str:
