@@ -67,7 +67,12 @@ class Experiment:
         self.mistaken = {}
 
     def tells_apart(self):
-        """One AUC is below 0.5, and no model's range holds another model's AUC or what a slip would give."""
+        """One AUC is below 0.5, and no model's range holds another model's AUC or what a slip would give.
+
+        Each does hold its own AUC to four places, so that rounding costs one check on every seed.
+        """
+        if not all(within(round(self.right[name], 4), self.ranges[name]) for name in MODELS):
+            return False
         values = [(self.right[other], name) for name, other in permutations(MODELS, 2)]
         values += [(aucs[name], name) for _, aucs in self.slips for name in aucs]
         return self.right["raw"] < 0.5 and not any(within(value, self.ranges[name]) for value, name in values)

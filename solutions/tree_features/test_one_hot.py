@@ -13,8 +13,9 @@ def shared_leaves(first, second):
 
 
 def random_leaves(rng, rows=60, trees=4):
-    """Each tree has its own number of leaves, with gaps between their numbers."""
-    pools = [rng.choice(np.arange(2, 30), 3 + tree, replace=False) for tree in range(trees)]
+    """Each tree has its own number of leaves, with gaps between their numbers. All have one in common."""
+    common, *others = rng.permutation(np.arange(2, 30))
+    pools = [np.r_[common, rng.choice(others, 2 + tree, replace=False)] for tree in range(trees)]
     return np.transpose([rng.permutation(np.resize(pool, rows)) for pool in pools])
 
 

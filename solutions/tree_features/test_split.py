@@ -55,9 +55,11 @@ def test_rows_are_shuffled(student, rng):
         for seed in (0, int(rng.integers(1, 10_000))):
             rows = split_rows(student, y, seed)[0]
             expect_shuffled(rows, len(y))
-            # Neighbours share a part 3 times in 8. The standard deviation is 0.51 / sqrt(n): 7 are 3e-12.
+            # Neighbours share a right part 3 times in 8; wrong sizes have a check of their own.
+            # The standard deviation is 0.51 / sqrt(n): 7 are 3e-12.
+            by_chance = sum((len(set(part.tolist())) / len(y)) ** 2 for part in rows)
             together = sum(np.sum(np.diff(np.unique(part)) == 1) for part in rows) / len(y)
-            expect(abs(together - 3 / 8) < 3.6 / len(y) ** 0.5, "neighbours_tied")
+            expect(abs(together - by_chance) < 3.6 / len(y) ** 0.5, "neighbours_tied")
 
 
 @level("split", points=2)

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from checkkit import StudentError, close, constant, expect, fail, level
 from public_checks import numbers_from, scores_from
-from solutions.tree_features.oracle import Stack, draw_parts, fitted_on_wrong_rows, grown
+from solutions.tree_features.oracle import Stack, draw_parts, fitted_on_wrong_rows, grown, leaves_of
 
 # The regression has one optimum. Column order, float32 and the solver's stopping point move a score far less.
 TOLERANCE = constant("score_tolerance")
@@ -26,13 +26,24 @@ class Case(NamedTuple):
 
 @lru_cache(maxsize=10)
 def case_for(seed, kind, keep_raw, unseen=False):
-    """Unless asked for, no row meets an unseen leaf: that mistake belongs to the encoder's level."""
-    parts = tree, (X_lr, y_lr), (X, _) = draw_parts(np.random.default_rng(seed))
-    trees = kind(n_estimators=3, max_depth=4, random_state=seed)
+    """The narrow raw column and the last one have weight, so that rescaling or dropping them always shows."""
+    rng = np.random.default_rng(seed)
+    while True:
+        case = draw_case(rng, kind(n_estimators=3, max_depth=4, random_state=seed), keep_raw, unseen)
+        if not keep_raw or np.abs(case.right.regression.coef_[0][-11:][[2, 10]]).min() > 0.25:
+            return case
+
+
+def draw_case(rng, trees, keep_raw, unseen):
+    """Unless `unseen`, the rows reach exactly the leaves that the encoder saw: the rest has other checks."""
+    parts = tree, (X_lr, y_lr), (X, _) = draw_parts(rng)
+    ensemble = grown(trees, tree)
     if unseen:
-        parts[1] = X_lr[:40], np.r_[0, 1, y_lr[2:40]]
-    right = Stack(grown(trees, tree), keep_raw, parts[1])
-    return Case(trees, keep_raw, parts, right, X if unseen else X[right.has_seen(X)])
+        leaves, counts = np.unique(leaves_of(ensemble, X)[:, 0], return_counts=True)
+        rows = np.flatnonzero(leaves_of(ensemble, X_lr)[:, 0] != leaves[counts.argmin()])[:40]
+        parts[1] = X_lr[rows], np.r_[0, 1, y_lr[rows[2:]]]
+    right = Stack(ensemble, keep_raw, parts[1])
+    return Case(trees, keep_raw, parts, right, X if unseen else np.vstack([X[right.has_seen(X)], X_lr]))
 
 
 @lru_cache(maxsize=10)

@@ -36,7 +36,7 @@ class StackedModel(StackedModel):
         return self.trees.predict_proba(X)[:, 1]
 
 
-# %% wrong encoder_fitted_on_test_rows check=test_prediction_fits_nothing says=encoder_refitted
+# %% wrong encoder_fitted_on_test_rows check=test_prediction_fits_nothing says=encoder_refitted loses=7
 class StackedModel(StackedModel):
     def predict_scores(self, X):
         self.encoder.fit(leaf_indices(self.trees, X))
