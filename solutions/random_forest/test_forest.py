@@ -110,7 +110,8 @@ def test_each_tree_has_its_own_columns(student):
     forest = forest_on(student, 16, 64)
     subsets = stored_subsets(forest, trees := separate_trees(forest), 16)
     expect(len(subsets) == 64, "tree_count", count=len(subsets), wanted=64)
-    expect(not too_few_kinds(subsets, 16), "shared_subset", actual=list(map(sorted, subsets[:6])))
+    in_use = max(len(frozenset().union(*subsets)), max(map(len, subsets)) + 1)  # Unused ones come next.
+    expect(not too_few_kinds(subsets, in_use), "shared_subset", actual=list(map(sorted, subsets[:6])))
     if set(range(16)).difference(*subsets):
         # This forest has 20 draws for each column, and misses one with probability 16 / e^20 = 3e-8.
         forest = forest_on(student, 16, 16 * 20 // min(map(len, subsets)))

@@ -256,8 +256,9 @@ def test_most_frequent_label_wins(student, rng):
 def test_labels_of_any_kind(student, rng):
     """Labels may be negative numbers or strings, and come back as they were given."""
     small = np.array([[-1, 7, -4, 7], [-1, -4, -4, 7], [7, 7, -1, -1]])
-    numbers = without_ties([-20, -1, 0, 3, 1000], 5, 50, rng)
-    strings = without_ties(["a", "oak", "oak tree", "10", "松树"], 5, 50, rng)
+    codes = rng.permuted(rng.integers(5, size=(3, 50))[[0, 0, 0, 1, 2]], axis=0)  # With clear majorities.
+    numbers = np.array([-20, -1, 0, 3, 1000])[codes]
+    strings = np.array(["a", "oak", "oak tree", "10", "松树"])[codes]
     words = np.array([["oak", "ash", "birch tree"], ["oak", "birch tree", "birch tree"]])[[0, 1, 1]]
     expect_votes(student, abs(small))
     try:

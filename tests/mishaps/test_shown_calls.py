@@ -53,6 +53,14 @@ def with_an_object(student):
     expect(model.predict() == 2, "wrong")
 
 
+def with_another_object_between(student):
+    student.Mean(0)
+    model, other = student.Mean(1), student.Mean(2)
+    model.fit(np.array([1]))
+    other.fit(np.array([3]))
+    expect(model.predict() == 0, "wrong")
+
+
 @pytest.mark.parametrize(
     ("check", "call"),
     [
@@ -63,6 +71,11 @@ def with_an_object(student):
         (lambda student: repeat(student.inverse, 3, 0), "inverse(0)"),
         (lambda student: student.refuse(np.zeros(1000)), ""),
         (with_an_object, "model = Mean(1); model.fit(np.array([1, 3])); model.predict()"),
+        (
+            with_another_object_between,
+            "model = Mean(1); model_2 = Mean(2); model.fit(np.array([1])); model_2.fit(np.array([3]));"
+            " model.predict()",
+        ),
     ],
 )
 def test_the_call_is_the_one_that_failed(check, call):

@@ -23,13 +23,16 @@ class Call(NamedTuple):
 
     def source(self) -> str:
         """Empty where an input is too large to show, or is an object of the check's own."""
-        script = _Script(self.history[: self.moment])
-        try:
-            last = script.call(self)
-        except _NotShown:
-            return ""
-        whole = "; ".join([*script.statements, last])
-        return whole if len(whole) <= _LONGEST else ""
+        history, start = self.history[: self.moment], self.moment
+        while True:
+            try:
+                whole = _Script(history, start).ending_in(self)
+            except _MadeEarlier as made:
+                [start] = made.args
+            except _NotShown:
+                return ""
+            else:
+                return whole if len(whole) <= _LONGEST else ""
 
     def outline(self) -> str:
         """The inputs in brief."""
@@ -41,10 +44,25 @@ class _NotShown(Exception):
     pass
 
 
+class _MadeEarlier(Exception):
+    """The script needs an object from this earlier place in the history."""
+
+
 class _Script:
-    def __init__(self, history: Sequence[tuple[Call, Any]]) -> None:
-        self.statements: list[str] = []
-        self._history, self._variables = history, dict[int, str]()
+    def __init__(self, history: Sequence[tuple[Call, Any]], start: int) -> None:
+        self._history, self._start, self._variables = history, start, dict[int, str]()
+
+    def ending_in(self, last: Call) -> str:
+        """All calls from the start on, since one on another object may be what spoils this one."""
+        statements = []
+        for call, result in self._history[self._start :]:
+            statements.append(self.call(call))
+            if result is not None and id(result) not in self._variables:
+                stem = "model" if "fit" in result._connection.methods else "obj"
+                variable = f"{stem}_{len(self._variables) + 1}" if self._variables else stem
+                self._variables[id(result)] = variable
+                statements[-1] = f"{variable} = {statements[-1]}"
+        return "; ".join([*statements, self.call(last)])
 
     def call(self, call: Call) -> str:
         function = self.value(call.target)
@@ -82,23 +100,12 @@ class _Script:
         if type(handle._address) is tuple:
             owner, name = handle._address
             return str(name) if owner is None else f"{self._handle(owner)}.{name}"
-        if id(handle) not in self._variables:
-            self._make(handle)
-        return self._variables[id(handle)]
-
-    def _make(self, handle: Any) -> None:
-        """Repeat the call that made an object, and those that it was then given to."""
-        origin = next((call for call, result in self._history if result is handle), None)
-        if origin is None:
-            raise _NotShown
-        made = self.call(origin)
-        stem = "model" if "fit" in handle._connection.methods else "obj"
-        variable = f"{stem}_{len(self._variables) + 1}" if self._variables else stem
-        self._variables[id(handle)] = variable
-        self.statements.append(f"{variable} = {made}")
-        for call, _ in self._history:
-            if any(part is handle for part in (call.target._address[0], *call.arguments[:1])):
-                self.statements.append(self.call(call))
+        if id(handle) in self._variables:
+            return self._variables[id(handle)]
+        for place, (_, result) in enumerate(self._history[: self._start]):
+            if result is handle:
+                raise _MadeEarlier(place)
+        raise _NotShown
 
 
 def _brief(value: Any) -> str:

@@ -327,7 +327,7 @@ def feature_subset(n_features):
     return columns[:size]
 
 
-# %% wrong majority_or_first_tree check=test_most_frequent_label_wins says=outvoted
+# %% wrong majority_or_first_tree check=test_most_frequent_label_wins says=outvoted loses=7
 def majority_vote(predictions):
     winners = []
     for votes in predictions.T:
