@@ -1,5 +1,6 @@
 """Proof that an assignment's graders are right, by grading real notebooks of known answers."""
 
+import logging
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,8 @@ _SHORTEST_SOLUTION = 40
 """A cut part with fewer characters, such as `return self`, may stand in a lesson by chance."""
 _WHOLE_SEEDS = 3
 """On this many seeds after the first, a wrong answer is graded in the other levels too."""
+_LONG_SWEEP = 20
+"""Beyond this many seeds, a problem is also told as soon as it is found."""
 _BROKE = "a check broke.\n"
 _STUB = KnownAnswer("the untouched stub", False, "", alone=True, earns=())
 _REFERENCE = KnownAnswer("the reference", True, "")
@@ -90,7 +93,10 @@ def grade_known_answers(
         ):
             is_told = problem.startswith(_BROKE) and any(problem in told for told in found.problems)
             where = f"{answer.where or assignment.folder}: {answer.name}, seed {seed}"
-            found.problems += [] if is_told else [f"{where}: {problem}"]
+            if not is_told:
+                found.problems.append(f"{where}: {problem}")
+                if seeds > _LONG_SWEEP:
+                    logging.getLogger(__name__).warning(found.problems[-1])
         on_progress(done, seeds * len(works))
     return found
 
