@@ -38,7 +38,7 @@ def invite(
 
     from grader.classroom import invitations
     from grader.classroom.opening import open_class
-    from grader.lms.enrolment import take_in_roster
+    from grader.lms.intake import take_in_roster
     from grader.reports.invitations import invitations_file
 
     if to.suffix.lower() not in (".csv", ".html"):

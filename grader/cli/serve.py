@@ -37,7 +37,7 @@ def serve(
     from grader.classroom.opening import course_of, is_class, open_class
     from grader.classroom.visibility import open_to_students
     from grader.course.loading import Course
-    from grader.lms.enrolment import take_in_roster
+    from grader.lms.intake import take_in_roster
     from grader.web.server import listen
     from grader.web.site import Site
 

@@ -8,6 +8,7 @@ from django.db import transaction
 from grader.classroom.attempts import decide
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Alias, Attempt, Person, Unassigned
+from grader.classroom.people import name_words
 from grader.errors import UsageError
 from grader.lms.directory import INTERNAL, Directory
 from grader.lms.labels import Labels
@@ -104,6 +105,15 @@ def unassign(attempt: Attempt, author: Person | None = None, reason: str = "with
     file.attempt = None
     file.save()
     return file
+
+
+def withdraw_misnamed(misnamed: dict[Person, str]) -> None:
+    """Work waits again if it came under a name that a roster has now given to someone else."""
+    for person, name in misnamed.items():
+        for attempt in person.attempts.exclude(decisions__action__in=["withdraw", "exclude"]):
+            labels = "".join(name_words(" ".join([attempt.origin, *attempt.lms.get("labels", [])])))
+            if all(word in labels for word in name_words(name)):
+                unassign(attempt, reason="conflict")
 
 
 class Doubts:

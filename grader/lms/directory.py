@@ -104,6 +104,14 @@ class Directory:
         self._taken.add(folded(person.student))
         person.save(update_fields=["student"])
 
+    def correct_name(self, person: Person, name: str) -> None:
+        """The old one no longer finds them. The caller saves the person."""
+        for spelling in _spellings(person.name):
+            self._by_name[spelling].discard(person)
+        self.aliases[person]["name"].discard(person.name)
+        for each in [name, *self.aliases[person]["name"]]:
+            self._index(person, "name", each)
+
     def learn(self, person: Person, kind: str, value: str) -> None:
         if value and value not in self.aliases[person][kind]:
             scope = self.assignment if kind in _FOR_ONE_ASSIGNMENT else ""
@@ -115,10 +123,14 @@ class Directory:
         if not value:
             return
         self.aliases[person][kind].add(value)
-        if kind != "name":
+        if kind == "name":
+            for spelling in _spellings(value):
+                self._by_name[spelling].add(person)
+        else:
             self._by_id[comparable(value)].append((person, kind, value))
-            return
-        # With the family name first or last, as one word, which is how Canvas writes it.
-        words = name_words(value)[:8]
-        for start in range(len(words)):
-            self._by_name["".join(words[start:] + words[:start])].add(person)
+
+
+def _spellings(name: str) -> list[str]:
+    """With the family name first or last, as one word, which is how Canvas writes it."""
+    words = name_words(name)[:8]
+    return ["".join(words[start:] + words[:start]) for start in range(len(words))]

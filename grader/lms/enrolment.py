@@ -6,15 +6,13 @@ from dataclasses import replace
 from logging import getLogger
 from pathlib import Path
 
-from django.db import transaction
-
 from grader.classroom.models import Enrolment, Person
 from grader.classroom.people import differ, merge_people
 from grader.errors import UsageError
 from grader.files import digest_of
 from grader.lms.directory import Directory, is_elsewhere
 from grader.lms.matching import Match
-from grader.lms.roster import Row, read_tables
+from grader.lms.roster import Row
 from grader.reading.work import listed
 from grader.texts import Text, say
 
@@ -61,23 +59,15 @@ def _could_be(person: Person, row: Row, directory: Directory) -> bool:
     return directory.may_be_called(person, row.name) and not (is_elsewhere(person, row.section) or has_other)
 
 
-@transaction.atomic
-def take_in_roster(path: Path, section: str = "") -> list[Person]:
-    """A roster that comes with no assignment."""
-    rows = [row for table in read_tables(path) for row in table.people.values()]
-    people, _ = enrol(rows, Directory(""), section)
-    return list(dict.fromkeys(people))
-
-
-def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Person], list[Person]]:
-    """The person of each row, and those whose earlier work came under another's name."""
+def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Person], dict[Person, str]]:
+    """The person of each row, and those who had what is now another row's name, with that name."""
     for row in rows:
         row.section = row.section or section
     version = digest_of(ascii(sorted({str(_key(row)) for row in rows} | {section})))
     before = {person: (person.roster, person.section) for person in directory.people if person.listed}
     names = {row.name for row in rows}
     people: dict[object, Person] = {}
-    misnamed = []
+    misnamed = {}
     for row, match in zip(rows, owners_of(rows, directory), strict=True):
         person = people.get(_key(row)) or match.owner or _among(row, match, directory)
         if not person:
@@ -85,10 +75,11 @@ def enrol(rows: list[Row], directory: Directory, section: str) -> tuple[list[Per
             person = directory.enter(
                 [*ids, row.name], name=row.name, section=row.section, listed=True, roster=version
             )
-        elif differ(person.name, row.name) and person.listed:
-            log.warning("The roster changes the name of %s to %s.", person, row.name)
-        elif differ(person.name, row.name) and person.name in names:
-            misnamed.append(person)
+        elif differ(person.name, row.name):
+            if person.listed:
+                log.warning("The roster changes the name of %s to %s.", person, row.name)
+            if person.name in names:
+                misnamed[person] = person.name
         people[_key(row)] = person
         _correct(person, row, version, directory)
     _set_aside(before, set(people.values()))
@@ -124,6 +115,8 @@ def _correct(person: Person, row: Row, version: str, directory: Directory) -> No
     if person.name and row.name and person.name != row.name and not differ(person.name, row.name):
         directory.learn(person, "name", row.name)
         row = Row(person.name if person.listed else row.name, row.ids, row.section)
+    elif row.name and row.name != person.name:
+        directory.correct_name(person, row.name)
     facts = {"name": row.name or person.name, "section": row.section or person.section, "roster": version}
     _update(person, {**facts, "listed": True, "active": True})
     for kind, id in row.ids.items():

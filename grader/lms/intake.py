@@ -20,7 +20,7 @@ from grader.classroom.unassigned import waiting_files
 from grader.course.model import Assignment
 from grader.lms import grouping
 from grader.lms.archives import close_archives
-from grader.lms.assigning import Doubts, attempt_of, unassign
+from grader.lms.assigning import Doubts, attempt_of, withdraw_misnamed
 from grader.lms.directory import Directory
 from grader.lms.downloads import Downloads
 from grader.lms.enrolment import enrol, note_times
@@ -54,8 +54,7 @@ def take_in(
         stack.callback(close_archives)
         directory = Directory(name)
         expected, misnamed = enrol(timed_rows(tables, zone, is_roster=True), directory, section)
-        for attempt in Ledger(name).of(misnamed) if misnamed else ():
-            unassign(attempt, reason="conflict")
+        withdraw_misnamed(misnamed)
 
         labels = Labels(directory, [name, *assignment.title.values()])
         downloads = Downloads(name, support, labels, zone)
@@ -77,6 +76,15 @@ def take_in(
         intake.record()
         intake.ledger.apply_times(corrected)
         _update_notices(downloads, intake.ledger)
+
+
+@transaction.atomic
+def take_in_roster(path: Path, section: str = "") -> list[Person]:
+    """A roster that comes with no assignment."""
+    rows = [row for table in read_tables(path) for row in table.people.values()]
+    people, misnamed = enrol(rows, Directory(""), section)
+    withdraw_misnamed(misnamed)
+    return list(dict.fromkeys(people))
 
 
 @dataclass

@@ -46,6 +46,8 @@ def _attempt(entries: list[Entry], downloads: Downloads, folder: ClassFolder) ->
     )
     if first.serial:
         attempt.lms["attachments"] = {entry.item.name: str(entry.serial) for entry in work if entry.serial}
+    if first.sender.kind == "label" and len(work) > 1:
+        attempt.lms["labels"] = [entry.sender.id for entry in work]
     try:
         code, others = _gather([entry.item for entry in work], downloads)
         names = listed(sorted(item.name for item in others))

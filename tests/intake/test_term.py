@@ -5,7 +5,7 @@ import pytest
 from grader.classroom.groups import group_members
 from grader.classroom.models import Person
 from grader.errors import UsageError
-from grader.lms.enrolment import take_in_roster
+from grader.lms.intake import take_in_roster
 from tests.intake.downloads import name_of
 
 FIRST = "学号,姓名\n20300001,学生甲\n20300002,学生乙\n20300003,学生丙\n"
@@ -94,6 +94,24 @@ def test_a_roster_corrects_and_one_who_left_is_set_aside(desk):
     assert "no longer on the roster" in desk.notices["submitted/20300003/forest"]
     desk.take(roster=FIRST)
     assert desk.notices == {}
+
+
+@pytest.mark.parametrize("is_together", [False, True])
+def test_the_right_roster_after_one_whose_names_had_slipped(desk, is_together):
+    download = desk.zip({"20300001.py": "a", "20300002_学生乙.py": "b", "学生丙.py": "c"})
+    desk.take(download, roster="学号,姓名\n20300001,学生乙\n20300002,学生丙\n20300003,学生甲\n")
+    if not is_together:
+        desk.take(roster=FIRST)
+        assert (desk.texts, set(desk.waiting)) == ({"20300001": ["a"]}, {"20300002_学生乙.py", "学生丙.py"})
+    desk.take(download, roster=FIRST)
+    assert (desk.texts, desk.waiting) == ({"20300001": ["a"], "20300002": ["b"], "20300003": ["c"]}, {})
+
+
+def test_two_peoples_files_that_such_a_roster_joined_are_parted(desk):
+    download = desk.zip({"20300001.py": "a", "学生丙.py": "c"})
+    desk.take(download, roster="学号,姓名\n20300001,学生丙\n20300003,学生甲\n")
+    desk.take(download, roster=FIRST)
+    assert desk.texts == {"20300001": ["a"], "20300003": ["c"]}
 
 
 def test_a_list_of_names_and_marks_is_no_worksheet(desk):

@@ -9,7 +9,7 @@ from grader.classroom.models import Person
 from grader.classroom.people import merge_people, unmerge
 from grader.errors import UsageError
 from grader.lms.assigning import people_with_ids
-from grader.lms.enrolment import take_in_roster
+from grader.lms.intake import take_in_roster
 from grader.reports.invitations import invitations_file
 from grader.texts import Text, say
 from grader.web.access import for_staff

@@ -72,6 +72,8 @@ def test_a_download_that_cannot_be_read_is_explained_by_its_name(site, staff):
     staff.post(f"{BASE}downloads/take-in", {"upload": TOKEN, "count": 1})
     text = finished(site, staff)
     assert "That failed." in text and "roster.csv" in text and str(site.batches.uploads) not in text
+    staff.post("/language", {"language": "zh"})
+    assert "roster.csv 既不是 CSV" in finished(site, staff)
 
 
 def test_an_upload_stays_in_its_folder_and_is_whole_or_refused(site, staff):
