@@ -1,5 +1,6 @@
-"""Errors that the command line shows as one plain message."""
+"""Errors that a command or a page shows as one plain message."""
 
+from dataclasses import dataclass
 from pathlib import Path
 
 from grader.texts import Text, say
@@ -51,3 +52,14 @@ class NoSandbox(GraderError):
     def __init__(self, problem: str, advice: str = USE_LINUX) -> None:
         super().__init__(problem)
         self.advice = advice
+
+
+@dataclass
+class Refusal(Exception):
+    """A server will not do what was asked. Nothing was stored or run."""
+
+    status: int
+    """As in HTTP."""
+    message: Text
+    retry_after: int = 0
+    """In seconds."""

@@ -13,7 +13,7 @@ HELD_FOR = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
-class Desk:
+class Claimant:
     """One marker, in one browser, at one question."""
 
     browser: str

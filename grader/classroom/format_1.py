@@ -25,6 +25,7 @@ from grader.classroom.stored_results import digest_of_answer, load_result, save_
 from grader.classroom.submitted import Contents, remember
 from grader.classroom.timestamps import TIMESTAMP, format_timestamp
 from grader.errors import GraderError
+from grader.reading.folders import as_text
 from grader.results import Result
 
 log = getLogger(__name__)
@@ -49,7 +50,7 @@ def is_format_1(folder: ClassFolder) -> bool:
     return (folder.root / "intake").is_dir() and (folder.seed.exists() or (folder.root / "results").exists())
 
 
-def shelf(folder: ClassFolder) -> Path:
+def old_files(folder: ClassFolder) -> Path:
     return folder.backups / "format-1"
 
 
@@ -64,12 +65,12 @@ def take_over(folder: ClassFolder) -> None:
 
 
 def put_away(folder: ClassFolder) -> None:
-    shelf(folder).mkdir(parents=True, exist_ok=True)
+    old_files(folder).mkdir(parents=True, exist_ok=True)
     with suppress(FileNotFoundError):
-        shutil.copytree(folder.root / "results", shelf(folder) / "results", dirs_exist_ok=True)
+        shutil.copytree(folder.root / "results", old_files(folder) / "results", dirs_exist_ok=True)
     for name in STORES:
         with suppress(FileNotFoundError):
-            (folder.root / name).rename(shelf(folder) / name)
+            (folder.root / name).rename(old_files(folder) / name)
 
 
 class _People:
@@ -113,20 +114,18 @@ class _Assignment:
             person = self.people.enter(self.name, id, students.get(id, {}))
             self.counting[id] = person, self._attempts(id, person, students.get(id, {}).get("attempts", []))
         for path, reason in self.unmatched.items():
-            Notice.objects.create(
-                assignment=self.name, path=path.encode(errors="replace").decode(), reason=reason
-            )
+            Notice.objects.create(assignment=self.name, path=as_text(path), reason=reason)
         Mark.objects.bulk_create(list(self._marks()))
 
     def _attempts(self, id: str, person: Person, recorded: list[dict[str, Any]]) -> Attempt | None:
         """Replaced attempts are kept but excluded, so that no total changes. Gives the one that counts."""
         root = self.folder.root
-        shelved = [path for path in (root / "replaced" / id / self.name).glob("*") if path.name.isdecimal()]
+        replaced = [path for path in (root / "replaced" / id / self.name).glob("*") if path.name.isdecimal()]
         place = root / "submitted" / id / self.name
         incoming = root / "intake" / f"{self.name}.incoming" / self.record.get("incoming", "") / id
         current = [path for path in (place, incoming) if path.is_dir()]
         counting = None
-        for path in [*sorted(shelved, key=lambda path: int(path.name)), *current]:
+        for path in [*sorted(replaced, key=lambda path: int(path.name)), *current]:
             contents, counts = Contents.of(path), current[-1:] == [path]
             attempt = self._attempt(person, contents, recorded, counts)
             if path == place:
@@ -159,7 +158,7 @@ class _Assignment:
             time=entry["time"] if entry else None if was_unread else contents.time(),
             serial=entry.get("serial", 0),
             source="download" if entry.get("origin") else "submitted",
-            origin=Path(entry.get("origin", "")).name.encode(errors="replace").decode(),
+            origin=as_text(Path(entry.get("origin", "")).name),
             problem=contents.problem or ({} if contents.names else entry.get("problem", {})),
         )
 

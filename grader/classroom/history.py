@@ -35,6 +35,11 @@ class History:
     carried: dict[tuple[int, str], Attempt] = field(default_factory=dict)
     """By attempt and level, the last try, whose verdict stands for an answer past the limit."""
 
+    @property
+    def sections_and_ids(self) -> list[tuple[str, set[str]]]:
+        """Of each member: what their deadline depends on."""
+        return [(member.section, self.ids[member.pk]) for member in self.members]
+
     def add(self, attempt: Attempt, is_excluded: bool) -> None:
         self.attempts.append(attempt)
         if attempt.summary:

@@ -162,7 +162,7 @@ def _create(folder: ClassFolder, seed: int | None, is_old: bool) -> None:
         if is_old:
             format_1.take_over(folder)
     if is_old:
-        log.warning("Upgraded %s. Its earlier files are kept in %s.", folder.root, format_1.shelf(folder))
+        log.warning("Upgraded %s. Its earlier files are kept in %s.", folder.root, format_1.old_files(folder))
 
 
 def _written_seed(folder: ClassFolder) -> int | None:

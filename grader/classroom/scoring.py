@@ -23,7 +23,7 @@ UNREAD = "unread-"
 def grade_of(history: History, assignment: Assignment, policy: Policy, comments: dict[int, Comment]) -> Grade:
     """The first member's grade, which is also that of the others."""
     history = within_tries(history, assignment)
-    deadline = policy.deadline_for((member.section, history.ids[member.pk]) for member in history.members)
+    deadline = policy.deadline_for(history.sections_and_ids)
     summaries = history.summaries
     standing = [each for each in history.attempts if each.id not in history.excluded]
     too_late = [each for each in standing if deadline.is_closed_at(each.time, each.late)]

@@ -5,7 +5,9 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, tzinfo
-from functools import partial
+from functools import lru_cache, partial
+from logging import getLogger
+from pathlib import Path
 from typing import Any
 
 from grader.classroom.dates import parse_moment, parse_zone, zone_in
@@ -40,6 +42,9 @@ TEMPLATE = """\
 _DATES = ["opens", "due", "closes"]
 _NUMBERS = {"late_percent_per_day": 100, "late_percent_max": 100, "grace_minutes": 100_000}
 _KEYS = [*_DATES, "time_zone", *_NUMBERS, "counts", "group_size", "sections", "extensions"]
+_last_sound: dict[tuple[Path, str], Policy] = {}
+
+log = getLogger(__name__)
 
 
 def read_settings(folder: ClassFolder) -> dict[str, Policy]:
@@ -56,6 +61,7 @@ def read_settings(folder: ClassFolder) -> dict[str, Policy]:
         raise _mistake("in_file", path=path, problem=error.text) from None
 
 
+@lru_cache(maxsize=4)  # Every request needs them.
 def parse_settings(text: str) -> dict[str, Policy]:
     try:
         tables = tomllib.loads(text)
@@ -78,6 +84,23 @@ def policy_of(folder: ClassFolder, assignment: Assignment) -> Policy:
             problem = say("errors.no_assignment", name=name, names=", ".join(names))
             raise _mistake("in_file", path=folder.settings, problem=problem)
     return policies.get(assignment.name, Policy())
+
+
+def last_sound_policy(folder: ClassFolder, assignment: Assignment) -> Policy:
+    """For students, whom a slip in the file must not shut out. Staff's pages and the commands name it."""
+    key = folder.root, assignment.name
+    try:
+        _last_sound[key] = policy_of(folder, assignment)
+    except UsageError as error:
+        if key not in _last_sound:
+            raise
+        _warn_once(f"{error} Until that is mended, students have the earlier settings.")
+    return _last_sound[key]
+
+
+@lru_cache(maxsize=1)
+def _warn_once(message: str) -> None:
+    log.warning("%s", message)
 
 
 def _mistake(message: str, /, **values: object) -> UsageError:

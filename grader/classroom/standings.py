@@ -28,7 +28,7 @@ _PEOPLE_AT_A_TIME = 100
 """A whole class's history at once would take hundreds of megabytes."""
 
 
-class Cell(NamedTuple):
+class BoardCell(NamedTuple):
     part: str
     answer: str
     points: float | None
@@ -51,26 +51,26 @@ class Stuck(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standing:
+class BoardRow:
     person: Person
     group: frozenset[int]
     status: str
     total: float | None
-    cells: list[Cell]
+    cells: list[BoardCell]
     """The levels, the questions, then other attempts' answers that await a mark."""
     stuck: Stuck | None
     attempts: int
     latest: datetime | None
     tags: frozenset[Tag]
 
-    def cell(self, part: str) -> Cell | None:
+    def cell(self, part: str) -> BoardCell | None:
         return next((cell for cell in self.cells if cell.part == part), None)
 
 
 class Standings:
     def __init__(self, folder: ClassFolder) -> None:
         self.folder = folder
-        self.rows: dict[int, Standing] = {}
+        self.rows: dict[int, BoardRow] = {}
         """By the person's primary key."""
         self.tagged: dict[Tag, set[int]] = defaultdict(set)
         self._lock = threading.Lock()
@@ -89,7 +89,7 @@ class Standings:
     def having(self, *tag: str) -> set[int]:
         return self.tagged.get(tag, set())
 
-    def in_order(self, keys: Iterable[int]) -> list[Standing]:
+    def in_order(self, keys: Iterable[int]) -> list[BoardRow]:
         return sorted((self.rows[key] for key in keys), key=lambda row: row.person.student)
 
     def _refresh(self, assignment: Assignment) -> None:
@@ -156,7 +156,7 @@ def _histories_of(assignment: Assignment, keys: list[int]) -> Iterator[History]:
         yield from (history for history in found if history.attempts or expected.intersection(history.ids))
 
 
-def _rows(grade: Grade) -> Iterator[Standing]:
+def _rows(grade: Grade) -> Iterator[BoardRow]:
     """One for each member whom the class's grades list."""
     history = grade.history
     cells, stuck = _cells(grade), _stuck(grade)
@@ -166,14 +166,14 @@ def _rows(grade: Grade) -> Iterator[Standing]:
     for member in history.members:
         if not member.is_staff and (history.attempts or member.active):
             count = len(history.attempts)
-            yield Standing(member, group, grade.status, grade.total, cells, stuck, count, latest, tags)
+            yield BoardRow(member, group, grade.status, grade.total, cells, stuck, count, latest, tags)
 
 
-def _cells(grade: Grade) -> list[Cell]:
+def _cells(grade: Grade) -> list[BoardCell]:
     summary = grade.history.summaries.get(grade.attempt.pk) if grade.attempt else None
     outcomes = {level.id: level.status for level in summary.levels} if summary else {}
 
-    def cell(part: Part) -> Cell:
+    def cell(part: Part) -> BoardCell:
         if part.id in outcomes:
             status = outcomes[part.id]
         elif part.points is None:
@@ -181,7 +181,7 @@ def _cells(grade: Grade) -> list[Cell]:
         else:
             status = "marked" if part.manual else "not_attempted"
         author = part.mark.author_id if part.mark else None
-        return Cell(
+        return BoardCell(
             part.id, part.answer, part.points, status, part.needs_mark, part.outdated, part.manual, author
         )
 
@@ -209,7 +209,7 @@ def _stuck(grade: Grade) -> Stuck | None:
     return Stuck(level.id, level.mistake, source.pk, len(versions))
 
 
-def _tags(grade: Grade, cells: list[Cell], stuck: Stuck | None) -> Iterator[Tag]:
+def _tags(grade: Grade, cells: list[BoardCell], stuck: Stuck | None) -> Iterator[Tag]:
     history = grade.history
     yield ("status", grade.status)
     for cell in cells:

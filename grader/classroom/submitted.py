@@ -20,7 +20,7 @@ from grader.classroom.people import add_person, folded, folder_name, person_with
 from grader.classroom.settings import course_zone
 from grader.classroom.timestamps import TIMESTAMP, format_timestamp, parse_timestamp
 from grader.reading.documents import MAX_FILE_MB
-from grader.reading.folders import submitted_files
+from grader.reading.folders import as_text, submitted_files
 from grader.reading.model import Unreadable
 from grader.texts import Text, say
 
@@ -182,7 +182,7 @@ def _scratch(folder: ClassFolder) -> Path:
 
 def _can_be_kept(path: Path, name: str) -> bool:
     """Data that is too large or closed stays out of the attempt. Such code makes it unreadable."""
-    shown = name.encode(errors="replace").decode()
+    shown = as_text(name)
     if (path / name).stat().st_size > MAX_FILE_MB * 1e6:
         reason = say("reading.too_large", file=shown, limit=MAX_FILE_MB)
     elif not os.access(path / name, os.R_OK):

@@ -25,7 +25,7 @@ from grader.cli import (
     validate,
 )
 from grader.cli.common import notices, tell
-from grader.errors import GraderError
+from grader.errors import GraderError, NoSandbox
 
 app = typer.Typer(
     help="Grade a class's notebooks, from the LMS's zip to grades and feedback.",
@@ -78,18 +78,19 @@ def options(
 def main() -> None:
     try:
         app(prog_name="grader")
+    except NoSandbox as error:
+        _fail(
+            f"Student code cannot be confined here, so none was run: {error}.\n"
+            f"{error.advice} If you trust every submission with your files, give --no-sandbox."
+        )
     except GraderError as error:
-        tell(f"Error: {error}", "red", to=notices)
-        sys.exit(error.exit_status)
+        _fail(str(error), error.exit_status)
     except OSError as error:
-        cause = (
-            "The disk is full. Free some space"
-            if error.errno in (errno.ENOSPC, errno.EDQUOT)
-            else "Put that right"
-        )
-        tell(
-            f"Error: {error}\n{cause}, then run the same command: it goes on from where it was.",
-            "red",
-            to=notices,
-        )
-        sys.exit(1)
+        is_full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "The disk is full. Free some space" if is_full else "Put that right"
+        _fail(f"{error}\n{remedy}, then run the same command: it goes on from where it was.")
+
+
+def _fail(message: str, status: int = 1) -> None:
+    tell(f"Error: {message}", "red", to=notices)
+    sys.exit(status)

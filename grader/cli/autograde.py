@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from grader.cli.common import JobsOption, tell
-from grader.errors import GraderError, NoSandbox, UsageError
+from grader.errors import GraderError, UsageError
 
 if TYPE_CHECKING:
     from grader.autograde.notes import Summary
@@ -72,11 +72,6 @@ def autograde(
         for summary in run.autograde(options, progress_bar, _refuse_class_folder):
             _show(summary)
             failed |= any(outcome.failed for outcome in summary.outcomes)
-    except NoSandbox as error:
-        raise GraderError(
-            f"Student code cannot be confined here, so none was run: {error}.\n"
-            f"{error.advice} If you trust every submission with your files, give --no-sandbox."
-        ) from None
     except KeyboardInterrupt:
         tell("Interrupted. The same command goes on from here.", "yellow")
         raise typer.Exit(130) from None

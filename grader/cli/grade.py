@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from grader.cli.common import DEFAULT_CLASS, AssignmentName, ClassOption, CourseOption, JobsOption
-from grader.errors import GraderError, NoSandbox, UsageError
+from grader.errors import UsageError
 
 
 def grade(
@@ -51,10 +51,4 @@ def grade(
         raise UsageError(f"{missing[0]} does not exist.")
     preview_of = out if dry_run else None
     batch = Batch(paths or [], roster, jobs, scheduler, not no_sandbox, preview_of, times, section.strip())
-    try:
-        grade_and_report(assignment, course, out, batch, seed=seed, as_json=as_json)
-    except NoSandbox as error:
-        raise GraderError(
-            f"Student code cannot be confined here, so none was run: {error}.\n"
-            f"{error.advice} If you trust every submission with your files, give --no-sandbox."
-        ) from None
+    grade_and_report(assignment, course, out, batch, seed=seed, as_json=as_json)

@@ -21,7 +21,7 @@ def similar(
     """List pairs of submissions that share something rare. No grade changes."""
     from grader.classroom.models import Attempt
     from grader.classroom.opening import course_of, open_class
-    from grader.similarity.comparing import Comparer
+    from grader.similarity.comparing import PairFinder
 
     with open_class(out) as folder:
         chosen = course_of(folder, course).assignment(assignment)
@@ -30,7 +30,7 @@ def similar(
                 f"{out} holds no work for {chosen.name}. Run `grader grade {chosen.name}` first, "
                 "or name the class folder with --out."
             )
-        comparison = Comparer(folder, chosen).compare()
+        comparison = PairFinder(folder, chosen).compare()
     if comparison.in_part:
         students = ", ".join(person.student for person in comparison.in_part)
         tell(say("similarity.in_part", students=students)["en"], "yellow", to=notices)

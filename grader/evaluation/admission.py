@@ -6,19 +6,17 @@ import time
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 
-from grader.classroom.deadlines import Policy
 from grader.classroom.folder import ClassFolder
-from grader.classroom.grades import grade_for
 from grader.classroom.groups import group_members
+from grader.classroom.history import history_of
 from grader.classroom.models import AssignmentState, Person
-from grader.classroom.settings import policy_of
+from grader.classroom.settings import last_sound_policy
 from grader.course.model import Assignment
-from grader.errors import UsageError
+from grader.errors import Refusal
 from grader.limits import MB
-from grader.texts import Text, say
+from grader.texts import say
 
 ATTEMPT_BYTES = 20 * MB
 ATTEMPTS_A_MINUTE = 30
@@ -30,16 +28,6 @@ WAITS_IN_ALL = 48
 """Fewer than the server has threads, so that an attempt is always taken in at once."""
 
 _MINUTE, _DAY = 60, 24 * 3600
-
-
-@dataclass
-class Refused(Exception):
-    """Nothing was stored or run."""
-
-    status: int
-    """As in HTTP."""
-    message: Text
-    retry_after: int = 0
 
 
 class _Allowance:
@@ -60,7 +48,7 @@ class _Allowance:
                 if over <= 0:
                     break
             waits = {"seconds": seconds, "minutes": math.ceil(seconds / 60)}
-            raise Refused(429, say(self._message, limit=self._most // self._unit, **waits), seconds)
+            raise Refusal(429, say(self._message, limit=self._most // self._unit, **waits), seconds)
 
     def spend(self, person: Person, amount: int) -> None:
         self._spent[person.pk].append((time.monotonic() + self._seconds, amount))
@@ -77,7 +65,7 @@ class Admission:
 
     def admit_attempt(self, person: Person, size: int) -> None:
         if size > ATTEMPT_BYTES:
-            raise Refused(413, say("evaluation.too_large", limit=ATTEMPT_BYTES // MB))
+            raise Refusal(413, say("evaluation.too_large", limit=ATTEMPT_BYTES // MB))
         self._spend(person, {self._minute: 1, self._day: 1, self._bytes: size})
 
     def admit_run(self, person: Person) -> None:
@@ -110,16 +98,8 @@ def is_released(assignment: Assignment) -> bool:
 
 def members_for(folder: ClassFolder, assignment: Assignment, person: Person) -> list[Person]:
     """Whom an attempt by this person is credited to."""
-    size = _policy(folder, assignment).group_size
+    size = last_sound_policy(folder, assignment).group_size
     return group_members(person, assignment.name, size) if size > 1 else [person]
-
-
-def _policy(folder: ClassFolder, assignment: Assignment) -> Policy:
-    """A slip in settings.toml must lose no work. A grade leaves out what came too late in any case."""
-    try:
-        return policy_of(folder, assignment)
-    except UsageError:
-        return Policy()
 
 
 def require_open(folder: ClassFolder, assignment: Assignment, person: Person, moment: datetime) -> None:
@@ -127,10 +107,10 @@ def require_open(folder: ClassFolder, assignment: Assignment, person: Person, mo
     if person.is_staff:
         return
     if is_released(assignment):
-        raise Refused(403, say("evaluation.released"))
-    policy = _policy(folder, assignment)
+        raise Refusal(403, say("evaluation.released"))
+    policy = last_sound_policy(folder, assignment)
     if any(dates.closes and dates.closes < moment for dates in (policy.dates, *policy.sections.values())):
-        deadline = grade_for(folder, assignment, person).deadline
+        deadline = policy.deadline_for(history_of(assignment.name, person).sections_and_ids)
         if deadline.closes and deadline.is_closed_at(moment.isoformat()):
             closes = deadline.closes.astimezone(policy.zone)
-            raise Refused(403, say("evaluation.closed", time=f"{closes:%Y-%m-%d %H:%M %Z}"))
+            raise Refusal(403, say("evaluation.closed", time=f"{closes:%Y-%m-%d %H:%M %Z}"))

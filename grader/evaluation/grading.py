@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from grader.api import Judges, Manner, TooSlow
+from grader.api import Judges, RunOptions, TooSlow
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt, StoredResult
 from grader.classroom.stored_results import save_result, unreadable_result
@@ -32,7 +32,7 @@ PATIENCE = {
 
 
 @dataclass(eq=False)
-class Question:
+class Query:
     """What a person is waiting to hear of an attempt: one level's verdict or, with no level, all."""
 
     attempt: Attempt
@@ -50,23 +50,23 @@ class Grading:
         self._changed = threading.Condition()
         self._unfinished: set[int] = set()
 
-    def start(self, question: Question) -> None:
+    def start(self, query: Query) -> None:
         """Answer for a new attempt, and then see that its whole result is stored."""
         with self._changed:
-            self._unfinished.add(question.attempt.pk)
-        self._scheduler.submit(Lane.QUICK, question.owner, partial(self._answer, question, Lane.QUICK))
+            self._unfinished.add(query.attempt.pk)
+        self._scheduler.submit(Lane.QUICK, query.owner, partial(self._answer, query, Lane.QUICK))
 
-    def explain(self, question: Question) -> None:
-        """Find examples for a result that the question already has."""
+    def explain(self, query: Query) -> None:
+        """Find examples for a result that the query already has."""
 
         def task() -> None:
             try:
-                with self._warm.using(question.attempt.assignment) as (graders, judges):
-                    self._practise(question, graders, judges, Lane.QUICK)
+                with self._warm.using(query.attempt.assignment) as (graders, judges):
+                    self._practise(query, graders, judges, Lane.QUICK)
             finally:
-                question.answered.set()
+                query.answered.set()
 
-        self._scheduler.submit(Lane.QUICK, question.owner, task)
+        self._scheduler.submit(Lane.QUICK, query.owner, task)
 
     def run(self, name: str, owner: int, job: RunJob) -> Future[Verdict]:
         outcome = Future[Verdict]()
@@ -74,11 +74,11 @@ class Grading:
         def task(lane: Lane) -> None:
             if outcome.cancelled():
                 return
-            manner = Manner(PATIENCE.get(lane), lane.is_background)
+            options = RunOptions(PATIENCE.get(lane), lane.is_background)
             with suppress(InvalidStateError):  # it was cancelled meanwhile
                 try:
                     with self._warm.using(name) as (_, judges):
-                        outcome.set_result(judges.run(job, manner))
+                        outcome.set_result(judges.run(job, options))
                 except TooSlow:
                     self._scheduler.submit(Lane.SLOW, owner, partial(task, Lane.SLOW))
                 except Exception as error:
@@ -98,8 +98,8 @@ class Grading:
         with self._changed:
             self._changed.wait_for(lambda: key not in self._unfinished, seconds)
 
-    def _answer(self, question: Question, lane: Lane) -> None:
-        attempt, level, owner = question.attempt, question.level, question.owner
+    def _answer(self, query: Query, lane: Lane) -> None:
+        attempt, level, owner = query.attempt, query.level, query.owner
         is_handed_on, next_lane = False, Lane.WHOLE
         try:
             with self._warm.using(attempt.assignment) as (graders, judges):
@@ -108,15 +108,15 @@ class Grading:
                     self._store(attempt, result, graders)
                 elif _total_can_wait(result, graders.assignment):
                     next_lane = Lane.AFTER_FAILURE
-                question.result = result
-                self._practise(question, graders, judges, lane)
+                query.result = result
+                self._practise(query, graders, judges, lane)
         except TooSlow:
             slower = Lane.LONGER if lane is Lane.QUICK else Lane.SLOW
-            question.slow, is_handed_on = slower is Lane.SLOW, True
-            self._scheduler.submit(slower, owner, partial(self._answer, question, slower))
+            query.slow, is_handed_on = slower is Lane.SLOW, True
+            self._scheduler.submit(slower, owner, partial(self._answer, query, slower))
         finally:
             if not is_handed_on:
-                question.answered.set()
+                query.answered.set()
                 next_lane = Lane.SLOW_WHOLE if lane is Lane.SLOW else next_lane
                 self._scheduler.submit(
                     next_lane, owner, partial(self._complete, attempt.pk, owner, next_lane)
@@ -146,9 +146,9 @@ class Grading:
     ) -> Result:
         if attempt.problem:
             return unreadable_result(attempt, graders.assignment)
-        manner = Manner(PATIENCE.get(lane), lane.is_background)
+        options = RunOptions(PATIENCE.get(lane), lane.is_background)
         files = self._folder.files(attempt.assignment, attempt.digest)
-        return judges.grade(files, seed=graders.seed, levels=level, manner=manner)
+        return judges.grade(files, seed=graders.seed, levels=level, options=options)
 
     def _store(self, attempt: Attempt, result: Result, graders: Graders) -> None:
         """A check that was saved half written must not take away the scores that a class already has."""
@@ -160,16 +160,16 @@ class Grading:
                 return
         save_result(attempt, result, graders.fingerprint)
 
-    def _practise(self, question: Question, graders: Graders, judges: Judges, lane: Lane) -> None:
-        levels = question.result.levels if question.result else []
-        asked = [check for level in levels if question.level in (None, level.id) for check in level.checks]
+    def _practise(self, query: Query, graders: Graders, judges: Judges, lane: Lane) -> None:
+        levels = query.result.levels if query.result else []
+        asked = [check for level in levels if query.level in (None, level.id) for check in level.checks]
         if failed := [check for check in asked if check.outcome != "passed"]:
             # An endless loop shows its line at once.
             is_endless = all(check.outcome == "timeout" for check in failed)
             patience = PATIENCE[Lane.QUICK if lane is Lane.QUICK or is_endless else Lane.LONGER]
-            manner = Manner(patience, lane.is_background, practice=tuple(check.id for check in failed))
-            files = self._folder.files(question.attempt.assignment, question.attempt.digest)
-            question.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), manner=manner)
+            options = RunOptions(patience, lane.is_background, practice=tuple(check.id for check in failed))
+            files = self._folder.files(query.attempt.assignment, query.attempt.digest)
+            query.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), options=options)
 
 
 def _total_can_wait(verdict: Result, assignment: Assignment) -> bool:

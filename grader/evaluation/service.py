@@ -16,10 +16,10 @@ from grader.classroom.models import AssignmentState, Attempt, Person
 from grader.classroom.stored_results import load_result
 from grader.classroom.tries import as_counted, within_tries
 from grader.course.model import Assignment
-from grader.errors import GraderError
-from grader.evaluation.admission import Admission, Refused, is_released, members_for, require_open
+from grader.errors import GraderError, Refusal
+from grader.evaluation.admission import Admission, is_released, members_for, require_open
 from grader.evaluation.catching_up import Backlog
-from grader.evaluation.grading import Grading, Question
+from grader.evaluation.grading import Grading, Query
 from grader.evaluation.scheduling import Lane, Scheduler
 from grader.evaluation.showing import Evaluation, with_examples
 from grader.evaluation.warm import WarmJudges
@@ -31,7 +31,7 @@ log = logging.getLogger(__name__)
 
 SECONDS_BETWEEN_LOOKS = 3
 RUN_WAIT_SECONDS = 80
-_QUESTIONS_KEPT = 2000
+_QUERIES_KEPT = 2000
 
 
 class Evaluator:
@@ -56,7 +56,7 @@ class Evaluator:
         self._scheduler = Scheduler(jobs or available_cores())
         self._warm = WarmJudges(find, self._start_judges, confined)
         self._grading = Grading(folder, self._warm, self._scheduler)
-        self._questions: OrderedDict[tuple[int, str | None], Question] = OrderedDict()
+        self._queries: OrderedDict[tuple[int, str | None], Query] = OrderedDict()
         self._lock, self._stopped = threading.Lock(), threading.Event()
         self._watcher = threading.Thread(target=self._watch, name="catching up", daemon=True)
 
@@ -72,8 +72,8 @@ class Evaluator:
         self._warm.close()
         self._scheduler.join()
         self._warm.close()  # those that were still starting
-        for question in list(self._questions.values()):
-            question.answered.set()
+        for query in list(self._queries.values()):
+            query.answered.set()
 
     def evaluate(
         self,
@@ -86,7 +86,7 @@ class Evaluator:
         origin: str = "",
         time: datetime | None = None,
     ) -> Attempt:
-        """Store an attempt and start grading it, `level` first. It returns at once, or raises Refused.
+        """Store an attempt and start grading it, `level` first. It returns at once, or raises Refusal.
 
         `time` is for work that the server has held since then. The caller answers for its being in time.
         """
@@ -100,7 +100,7 @@ class Evaluator:
         attempt = add_attempt(
             assignment.name, members, digest, time=arrival.isoformat(), source=source, origin=origin
         )
-        self._grading.start(self._keep(Question(attempt, level, person.pk)))
+        self._grading.start(self._keep(Query(attempt, level, person.pk)))
         return attempt
 
     def verdict(
@@ -123,34 +123,34 @@ class Evaluator:
         if wait:
             with self._admission.waiting(person.pk, is_urgent=not complete) as may_wait:
                 if may_wait:
-                    self._wait(Question(attempt, level, person.pk), wait, complete)
+                    self._wait(Query(attempt, level, person.pk), wait, complete)
                     if limited and level in (None, *limited):
                         for key in _ungraded_up_to(attempt, history_of(assignment.name, person)):
                             self._grading.wait_until_stored(key, wait)
-        question = self._questions.get((attempt.pk, level)) or Question(attempt, level, person.pk)
+        query = self._queries.get((attempt.pk, level)) or Query(attempt, level, person.pk)
         stored = load_result(attempt)
-        result = stored or (question.result if question.answered.is_set() else None)
+        result = stored or (query.result if query.answered.is_set() else None)
         if not result:
-            return Evaluation(attempt, None, slow=question.slow)
+            return Evaluation(attempt, None, slow=query.slow)
         if limited.intersection(each.id for each in result.levels):
             history = history_of(assignment.name, person)
             if stored and not _ungraded_up_to(attempt, history):
                 result = as_counted(result, attempt, within_tries(history, assignment))
             elif level in (None, *limited):  # It is not yet known whether this answer is within the limit.
-                return Evaluation(attempt, None, slow=question.slow)
+                return Evaluation(attempt, None, slow=query.slow)
             else:
                 result = replace(result, levels=[each for each in result.levels if each.id not in limited])
         if is_released(assignment):
             return Evaluation(attempt, replace(result, details=""), bool(stored))
-        shown, examples = with_examples(result, question.practice, assignment)
+        shown, examples = with_examples(result, query.practice, assignment)
         return Evaluation(attempt, shown, bool(stored), examples=examples)
 
     def run(self, person: Person | None, assignment: Assignment, job: RunJob) -> Verdict:
-        """Run cells, at the cost of no attempt, and wait for their outputs. It may raise Refused.
+        """Run cells, at the cost of no attempt, and wait for their outputs. It may raise Refusal.
 
         With no person, the cells are the lesson's own.
         """
-        busy, owner = Refused(503, say("evaluation.busy"), SECONDS_BETWEEN_LOOKS), person.pk if person else 0
+        busy, owner = Refusal(503, say("evaluation.busy"), SECONDS_BETWEEN_LOOKS), person.pk if person else 0
         with self._admission.waiting(owner) as may_wait:
             if not may_wait:
                 raise busy
@@ -176,11 +176,11 @@ class Evaluator:
         if not self._warm.current(assignment.name).judges:
             self._scheduler.submit(Lane.WHOLE, 0, start)
 
-    def _wait(self, asked: Question, seconds: float, complete: bool) -> None:
+    def _wait(self, asked: Query, seconds: float, complete: bool) -> None:
         key = asked.attempt.pk
-        question = None if complete else self._questions.get((key, asked.level))
-        if question and (question.result or not question.answered.is_set()):
-            question.answered.wait(seconds)
+        query = None if complete else self._queries.get((key, asked.level))
+        if query and (query.result or not query.answered.is_set()):
+            query.answered.wait(seconds)
         elif not (stored := load_result(asked.attempt)):
             self._grading.catch_up(key, Lane.WHOLE)  # in case nobody is on it
             self._grading.wait_until_stored(key, seconds)
@@ -189,12 +189,12 @@ class Evaluator:
             self._grading.explain(self._keep(asked))
             asked.answered.wait(seconds)
 
-    def _keep(self, question: Question) -> Question:
+    def _keep(self, query: Query) -> Query:
         with self._lock:
-            self._questions[question.attempt.pk, question.level] = question
-            if len(self._questions) > _QUESTIONS_KEPT:
-                self._questions.popitem(last=False)
-        return question
+            self._queries[query.attempt.pk, query.level] = query
+            if len(self._queries) > _QUERIES_KEPT:
+                self._queries.popitem(last=False)
+        return query
 
     def _start_judges(self, assignment: Assignment) -> Judges:
         folder = self._folder
@@ -228,4 +228,4 @@ def _ungraded_up_to(attempt: Attempt, history: History) -> list[int]:
 
 def _require_level(assignment: Assignment, level: str | None) -> None:
     if level not in (None, *(each.id for each in assignment.levels)):
-        raise Refused(404, say("evaluation.no_level"))
+        raise Refusal(404, say("evaluation.no_level"))

@@ -24,11 +24,6 @@ def render(template: str, language: str, **values: Any) -> str:
     )
 
 
-def fragment(macro: str, language: str, *arguments: Any) -> Markup:
-    """One of the macros in findings.html, for a page that is made elsewhere. It needs findings.css."""
-    return getattr(environment(language).get_template("findings.html").module, macro)(*arguments)
-
-
 @cache
 def environment(language: str) -> Environment:
     environment = Environment(

@@ -62,7 +62,7 @@ def reason_for(evidence: Evidence) -> Text:
     return say(f"similarity.same_{evidence.topic.kind}", name=evidence.topic.name, rarity=rarity)
 
 
-class Comparer:
+class PairFinder:
     """It remembers what it has read, so that a later comparison reads only the new attempts."""
 
     def __init__(self, folder: ClassFolder, assignment: Assignment) -> None:

@@ -9,11 +9,10 @@ from django.http import HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 from django.utils.deprecation import MiddlewareMixin
 
-from grader.errors import GraderError
-from grader.evaluation.admission import Refused
+from grader.errors import GraderError, Refusal
 from grader.limits import MB
 from grader.texts import number, say
-from grader.web.errors import Refusal, error_response, grader_error
+from grader.web.errors import error_response, grader_error
 from grader.web.identity import bearer_of, signed_in
 from grader.web.request import Request, language_of, wants_json
 from grader.web.site import current_site
@@ -64,9 +63,6 @@ class Guard(MiddlewareMixin):
             return self.process_exception(request, error)
 
     def process_exception(self, request: Request, error: Exception) -> HttpResponse | None:
-        if isinstance(error, Refused):
-            headers = {"Retry-After": str(error.retry_after)} if error.retry_after else {}
-            error = Refusal(error.status, error.message, headers)
         if isinstance(error, Refusal):
             return error_response(request, error)
         return grader_error(request, error) if isinstance(error, GraderError) else None
@@ -86,7 +82,9 @@ def _check(request: Request, access: Access, arguments: dict[str, Any]) -> HttpR
         if not request.person.is_staff and (access.audience == "staff" or not request.site.for_students):
             raise Refusal(403, say("web.staff_only"))
     if ("GET" if request.method == "HEAD" else request.method) not in access.methods:
-        raise Refusal(405, say("web.wrong_method"), {"Allow": ", ".join(access.methods)})
+        response = error_response(request, Refusal(405, say("web.wrong_method")))
+        response["Allow"] = ", ".join(access.methods)
+        return response
     if int(request.META.get("CONTENT_LENGTH") or 0) > access.max_bytes:
         raise Refusal(413, say("web.too_large", limit=number(access.max_bytes / MB)))
     if "assignment" in arguments:

@@ -7,11 +7,11 @@ from django.http import HttpResponse, JsonResponse
 from grader.classroom.history import history_of
 from grader.classroom.models import Attempt
 from grader.course.model import Assignment
+from grader.errors import Refusal
 from grader.evaluation.admission import ATTEMPT_BYTES
 from grader.reports.as_json import submission_json
 from grader.texts import say
 from grader.web.access import for_key_holders
-from grader.web.errors import Refusal
 from grader.web.request import Request
 
 WAIT_SECONDS = 60

@@ -1,25 +1,15 @@
 """Refusals, as a page or as `{"error": ...}`."""
 
-from dataclasses import dataclass, field
 from logging import getLogger
 
 from django.http import HttpResponse, JsonResponse
 
-from grader.errors import GraderError
-from grader.texts import Text, pick, say
+from grader.errors import GraderError, Refusal
+from grader.texts import pick, say
 from grader.web.pages import page
 from grader.web.request import Request, language_of, wants_json
 
 log = getLogger(__name__)
-
-
-@dataclass
-class Refusal(Exception):
-    """Any view may raise it."""
-
-    status: int
-    message: Text
-    headers: dict[str, str] = field(default_factory=dict)
 
 
 def error_response(request: Request, refusal: Refusal) -> HttpResponse:
@@ -29,8 +19,10 @@ def error_response(request: Request, refusal: Refusal) -> HttpResponse:
         response = JsonResponse({"error": pick(refusal.message, request.language)}, status=refusal.status)
     else:
         response = page(request, "error.html", status=refusal.status, refusal=refusal)
-    for name, value in refusal.headers.items():
-        response[name] = value
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
     return response
 
 

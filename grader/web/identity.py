@@ -9,8 +9,8 @@ from django.middleware.csrf import rotate_token
 
 from grader.classroom.keys import hash_of, holder_of
 from grader.classroom.models import Person
+from grader.errors import Refusal
 from grader.texts import say
-from grader.web.errors import Refusal
 from grader.web.request import Request
 
 WRONG_KEYS_A_MINUTE = 600
@@ -52,7 +52,7 @@ def whose_key(request: Request, key: str) -> Person:
 def bearer_of(request: Request) -> Person:
     scheme, _, key = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
-        raise Refusal(401, say("web.no_bearer"), {"WWW-Authenticate": "Bearer"})
+        raise Refusal(401, say("web.no_bearer"))
     return holder_of(hash_of(key)) or _refuse_key(request)
 
 
@@ -64,5 +64,5 @@ def _refuse_key(request: Request) -> NoReturn:
             _wrong_keys.clear()
         _wrong_keys[place] += 1
         if _wrong_keys[place] > WRONG_KEYS_A_MINUTE:
-            raise Refusal(429, say("web.too_many_keys"), {"Retry-After": str(60 - second)})
-    raise Refusal(401, say("web.wrong_key"), {"WWW-Authenticate": "Bearer"})
+            raise Refusal(429, say("web.too_many_keys"), retry_after=60 - second)
+    raise Refusal(401, say("web.wrong_key"))

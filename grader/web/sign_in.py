@@ -1,12 +1,13 @@
 """Signing in and out, and choosing a language."""
 
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from grader.classroom.models import Person
+from grader.errors import Refusal
 from grader.texts import LANGUAGES, pick, say
 from grader.web.access import for_anyone, for_members
-from grader.web.errors import Refusal
 from grader.web.identity import begin_session, whose_key
 from grader.web.pages import page, redirect
 from grader.web.request import LANGUAGE_COOKIE, Request
@@ -46,7 +47,7 @@ def sign_out(request: Request) -> HttpResponse:
 @for_anyone("POST")
 def choose_language(request: Request) -> HttpResponse:
     if (language := request.POST.get("language")) not in LANGUAGES:
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     if request.person:
         Person.objects.filter(pk=request.person.pk).update(language=language)
     response = _onward(request.POST.get("next", ""))

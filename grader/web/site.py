@@ -10,7 +10,7 @@ from django.utils import timezone
 from grader.classroom.folder import ClassFolder
 from grader.classroom.keys import hash_of, new_key
 from grader.classroom.models import AssignmentState, Person
-from grader.classroom.settings import policy_of
+from grader.classroom.settings import last_sound_policy
 from grader.classroom.standings import Standings
 from grader.course.loading import Course
 from grader.course.model import Assignment, files_under
@@ -78,7 +78,7 @@ class Site:
         if not is_opened or name not in self.course.names():
             return None
         assignment = self.assignment(name)
-        opens = policy_of(self.folder, assignment).deadline_for([(person.section, set())]).opens
+        opens = last_sound_policy(self.folder, assignment).deadline_for([(person.section, set())]).opens
         return None if opens and timezone.now() < opens else assignment
 
 

@@ -23,7 +23,7 @@ from grader.authoring.notebooks import code_cell, handout_notebook
 from grader.authoring.percent import read_cells
 from grader.classroom.opening import open_class
 from grader.course.loading import Course
-from grader.similarity.comparing import Comparer
+from grader.similarity.comparing import PairFinder
 from tests.classroom.small_class import hand_in, make_result
 from tests.support import GRADER
 
@@ -107,7 +107,7 @@ def handed_in(students):
 
 def our_pairs(students):
     with handed_in(students) as folder:
-        pairs = Comparer(folder, FOREST).compare().pairs
+        pairs = PairFinder(folder, FOREST).compare().pairs
     return [tuple(int(side.members[0].student) for side in pair.sides) for pair in pairs]
 
 

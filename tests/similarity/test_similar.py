@@ -8,7 +8,7 @@ from grader.classroom.models import Enrolment
 from grader.classroom.opening import open_class
 from grader.cli.app import app
 from grader.course.loading import Course
-from grader.similarity.comparing import Comparer
+from grader.similarity.comparing import PairFinder
 from grader.similarity.ranking import PAIRS_A_STUDENT
 from grader.similarity.statements import form_of, statements_in
 from grader.similarity.traits import MAX_CHARACTERS
@@ -88,7 +88,7 @@ def submit(open_folder, forest):
 @pytest.fixture
 def pairs(open_folder, forest):
     def pairs():
-        found = Comparer(open_folder, forest).compare().pairs
+        found = PairFinder(open_folder, forest).compare().pairs
         return {tuple(side.members[0].student for side in pair.sides): pair for pair in found}
 
     return pairs
@@ -193,7 +193,7 @@ def test_each_kind_of_evidence_strengthens_a_pair_only_while_it_is_rare(submit, 
 def test_hostile_code_is_read_within_the_limit(submit, open_folder, forest, piece):
     submit("a", piece * (MAX_CHARACTERS // len(piece)), UNUSUAL, SUBSET, {"cell_type": "code", "outputs": 7})
     submit("b", DISGUISED, SUBSET)
-    comparison = Comparer(open_folder, forest).compare()
+    comparison = PairFinder(open_folder, forest).compare()
     assert [each.student for each in comparison.in_part] == ["a"]
     assert len(comparison.pairs) == 1
 

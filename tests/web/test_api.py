@@ -75,6 +75,20 @@ def test_a_refusal_says_why_and_stores_nothing(site, stats, student, why, status
     assert not Attempt.objects.exists()
 
 
+def test_a_slip_in_the_settings_leaves_students_the_earlier_ones(site, student, caplog):
+    def after_a_slip(dates):
+        site.folder.settings.write_text(f'[stats]\ntime_zone = "UTC"\n{dates}')
+        student.get("/assignments/")
+        site.folder.settings.write_text("[stats]\ndeu = 1")
+        reply = student.post(ATTEMPTS, "no notebook", "application/x-ipynb+json", headers=student.bearer)
+        return student.get("/assignments/stats/").status_code, reply.status_code
+
+    assert after_a_slip('due = "2999-01-01"') == (200, 200)
+    assert after_a_slip('closes = "2020-01-01"') == (200, 403)
+    assert after_a_slip('opens = "2999-01-01"') == (404, 404)
+    assert Attempt.objects.count() == caplog.text.count("unknown key 'deu'") == 1
+
+
 def test_too_many_attempts_are_refused_for_that_student_alone(stats, student, other_student):
     def send(client):
         return client.post(ATTEMPTS, "no notebook", "application/x-ipynb+json", headers=client.bearer)

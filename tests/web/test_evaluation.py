@@ -15,9 +15,8 @@ from grader.classroom.models import Attempt, StoredResult
 from grader.classroom.opening import class_seed
 from grader.classroom.stored_results import load_result
 from grader.course.loading import Course
-from grader.errors import NoSandbox
+from grader.errors import NoSandbox, Refusal
 from grader.evaluation import admission, grading, service, warm
-from grader.evaluation.admission import Refused
 from grader.evaluation.scheduling import Lane, Scheduler
 from grader.evaluation.service import Evaluator
 from grader.judge.job import RunJob
@@ -153,7 +152,7 @@ def test_a_run_shows_prints_and_costs_no_attempt(site, stats, monkeypatch):
     assert site.evaluator.run(person("s1"), stats, job).cells[0].outputs[0]["text"] == "1.5\n"
     assert not Attempt.objects.exists()
     monkeypatch.setattr(admission, "WAITS_A_PERSON", 0)
-    with pytest.raises(Refused, match="earlier runs"):
+    with pytest.raises(Refusal, match="earlier runs"):
         site.evaluator.run(person("s1"), stats, job)
 
 
@@ -206,7 +205,7 @@ def test_a_days_allowance_comes_back(open_folder, monkeypatch):
     for _ in range(admission.BYTES_A_DAY // admission.ATTEMPT_BYTES):
         gate.admit_attempt(student, admission.ATTEMPT_BYTES)
         now[0] += 60
-    with pytest.raises(Refused, match="500 MB within a day") as refusal:
+    with pytest.raises(Refusal, match="500 MB within a day") as refusal:
         gate.admit_attempt(student, 1)
     now[0] += refusal.value.retry_after
     gate.admit_attempt(student, 1)

@@ -1,5 +1,6 @@
 """The class at a glance: each assignment, and live, who is at which level and stuck on what."""
 
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse
 
 from grader.classroom import visibility
@@ -7,13 +8,12 @@ from grader.classroom.editing_settings import DATE_KEYS, dates_as_written, set_d
 from grader.classroom.invitations import without_key
 from grader.classroom.models import AssignmentState, Attempt, Person, Unassigned
 from grader.classroom.settings import policy_of
-from grader.classroom.standings import Standing, Standings, Stuck
+from grader.classroom.standings import BoardRow, Standings, Stuck
 from grader.classroom.stored_results import load_result
 from grader.course.model import Assignment
 from grader.errors import AuthoringError, UsageError
 from grader.texts import Text, say
 from grader.web.access import for_staff
-from grader.web.errors import Refusal
 from grader.web.pages import notify, page, redirect
 from grader.web.request import Request
 from grader.web.staff.lookups import matches, page_of
@@ -108,7 +108,7 @@ def set_visibility(request: Request, assignment: Assignment) -> HttpResponse:
         case "withhold":
             visibility.withhold_marks(assignment)
         case _:
-            raise Refusal(400, say("web.bad_request"))
+            raise BadRequest
     notify(request, say(f"staff.done_{action}", title=assignment.title))
     if action == "release":
         with request.site.standings(assignment) as standings:
@@ -125,7 +125,7 @@ def _counts(assignment: Assignment, standings: Standings) -> dict[str, int]:
     return {"": len(standings.rows)} | {tag: len(standings.having(*tag.split(":"))) for tag in tags}
 
 
-def _commonest_mistakes(standings: Standings) -> list[tuple[int, Standing]]:
+def _commonest_mistakes(standings: Standings) -> list[tuple[int, BoardRow]]:
     """How many are stuck on each, and one of them."""
     groups = [(tag, keys) for tag, keys in standings.tagged.items() if tag[0] == "stuck" and len(tag) == 3]
     groups.sort(key=lambda group: (-len(group[1]), group[0]))

@@ -1,6 +1,7 @@
 """Reusable comments: making one, and changing it for everyone who got it."""
 
 from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 
 from grader.classroom.marks import Conflict, change_comment
 from grader.classroom.models import Comment
@@ -8,7 +9,7 @@ from grader.course.model import Assignment
 from grader.texts import say
 from grader.web.access import for_staff
 from grader.web.request import Request
-from grader.web.staff.lookups import found, part_of, whole_number
+from grader.web.staff.lookups import part_of, whole_number
 from grader.web.staff.mark_form import Invalid, read_number, read_text
 from grader.web.staff.marking import name_of, refused
 
@@ -20,8 +21,8 @@ def save_comment(request: Request, assignment: Assignment, part: str) -> HttpRes
     try:
         text, points = ("", 0.0) if form.get("action") == "delete" else _read(request, most)
         if "version" in form:
-            versions = Comment.objects.filter(assignment=assignment.name, pk=whole_number(form["version"]))
-            comment = change_comment(found(versions.first()), text, points, request.person)
+            seen = get_object_or_404(Comment, assignment=assignment.name, pk=whole_number(form["version"]))
+            comment = change_comment(seen, text, points, request.person)
         else:
             comment = Comment.objects.create(
                 assignment=assignment.name, part=part, text=text, points=points, author=request.person

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import BadRequest
 from django.core.paginator import Page, Paginator
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 
 from grader.classroom.models import Person
 from grader.course.model import Assignment, Level, Question
 from grader.lms.assigning import people_with_ids
 from grader.texts import say
-from grader.web.errors import Refusal
 from grader.web.request import Request
 
 ROWS_A_PAGE = 30
@@ -17,12 +19,12 @@ ROWS_A_PAGE = 30
 
 def found(thing: Any) -> Any:
     if not thing:
-        raise Refusal(404, say("web.not_found"))
+        raise Http404
     return thing
 
 
 def person_with_key(key: int) -> Person:
-    person = found(Person.objects.filter(pk=key).first())
+    person = get_object_or_404(Person, pk=key)
     return person.merged_into or person
 
 
@@ -37,7 +39,7 @@ def part_of(assignment: Assignment, id: str) -> Level | Question:
 def whole_number(text: str | None) -> int:
     """From a field that the page itself filled in."""
     if not (text and text.isascii() and text.isdigit() and len(text) < 18):
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     return int(text)
 
 

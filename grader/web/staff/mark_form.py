@@ -1,15 +1,17 @@
 """Reading what a marker typed. What is not plainly a number in range is refused."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from django import forms
+from django.core.exceptions import BadRequest
 from django.http import QueryDict
 
 from grader.classroom.grade_model import Grade, Part
 from grader.classroom.marks import read_points
 from grader.classroom.models import Comment
 from grader.classroom.scoring import NO_ANSWER
+from grader.errors import Refusal
 from grader.texts import Text, number, say
-from grader.web.errors import Refusal
 from grader.web.staff.lookups import whole_number
 
 MAX_COMMENT = 10_000
@@ -22,7 +24,7 @@ class Invalid(Exception):
 
 
 @dataclass
-class Entry:
+class TypedMark:
     """What `give_mark` takes."""
 
     points: float | None = None
@@ -32,29 +34,33 @@ class Entry:
     shared: bool = False
 
 
+class _OnScreen(forms.Form):
+    """The page's hidden fields."""
+
+    attempt = forms.IntegerField()
+    answer = forms.CharField(required=False)
+    max_points = forms.FloatField(min_value=0, max_value=1e6)
+    outdated = forms.BooleanField(required=False)
+
+
 def part_on_screen(form: QueryDict, grade: Grade, part_id: str, title: Text) -> Part:
     """The work that the page showed, which need not be what counts by now."""
-    key = whole_number(form.get("attempt"))
-    attempt = next((each for each in grade.history.attempts if each.pk == key), None)
+    if not (hidden := _OnScreen(form)).is_valid():
+        raise BadRequest
+    shown = hidden.cleaned_data
+    attempt = next((each for each in grade.history.attempts if each.pk == shown["attempt"]), None)
     if not attempt:
         raise Refusal(409, say("marking.work_moved"))
-    try:
-        max_points = float(form["max_points"])
-        shown = Part(part_id, title, max_points, None, None, attempt, form["answer"])
-    except (KeyError, ValueError):
-        raise Refusal(400, say("web.bad_request")) from None
-    if not 0 <= max_points < 1e6:
-        raise Refusal(400, say("web.bad_request"))
-    return replace(shown, outdated="outdated" in form)
+    return Part(part_id, title, points=None, automatic=None, **shown | {"attempt": attempt})
 
 
-def read_entry(form: QueryDict, part: Part, is_question: bool, comments: dict[int, Comment]) -> Entry:
+def read_entry(form: QueryDict, part: Part, is_question: bool, comments: dict[int, Comment]) -> TypedMark:
     shared = is_question and "shared" in form and part.answer != NO_ANSWER
     if form.get("action") == "remove":
-        return Entry(shared=shared)
+        return TypedMark(shared=shared)
     chosen = [whole_number(id) for id in form.getlist("comments")]
     if not comments.keys() >= set(chosen):
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     points = read_number(form, "points", 0, part.max_points)
     extra_credit = read_number(form, "extra_credit", 0, part.max_points) or 0
     if points is None and part.outdated:
@@ -62,7 +68,7 @@ def read_entry(form: QueryDict, part: Part, is_question: bool, comments: dict[in
     changes = [comments[id].points for id in chosen]
     if points is None and is_question and any(changes):
         points = 0 if max(changes) > 0 else part.max_points
-    return Entry(points, extra_credit, read_text(form, "comment"), chosen, shared)
+    return TypedMark(points, extra_credit, read_text(form, "comment"), chosen, shared)
 
 
 def read_number(form: QueryDict, name: str, least: float, most: float) -> float | None:

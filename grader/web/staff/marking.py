@@ -4,14 +4,14 @@ from typing import Any
 
 from django.http import HttpResponse, HttpResponseRedirect, JsonResponse
 
-from grader.classroom.claims import Desk
+from grader.classroom.claims import Claimant
 from grader.classroom.grade_model import Grade, Part
 from grader.classroom.grades import grade_for
 from grader.classroom.history import reusable_comments
 from grader.classroom.marks import Conflict, give_mark, latest_mark_id, marks_of
 from grader.classroom.models import Person
 from grader.classroom.scoring import NO_ANSWER, UNREAD
-from grader.classroom.standings import Standing
+from grader.classroom.standings import BoardRow
 from grader.course.model import Assignment, Level, Question
 from grader.texts import Text, number, pick, say
 from grader.web.access import for_staff
@@ -34,8 +34,8 @@ def mark(request: Request, assignment: Assignment, part: str, person: int) -> Ht
     shown = next((each for each in candidates if each.answer == request.GET.get("answer")), candidates[0])
     is_question, is_unread = isinstance(subject, Question), shown.answer.startswith(UNREAD)
     work = shown_work(request.site.folder, assignment, shown.attempt, grade.history)
-    desk = _desk(request, assignment, part)
-    is_held = is_question and shown.answer != NO_ANSWER and not desk.claim_first([shown.answer])
+    claimant = _claimant(request, assignment, part)
+    is_held = is_question and shown.answer != NO_ANSWER and not claimant.claim_first([shown.answer])
     return page(
         request,
         "staff/mark.html",
@@ -50,7 +50,7 @@ def mark(request: Request, assignment: Assignment, part: str, person: int) -> Ht
         work=work,
         has_demos=bool(own_demos(assignment, request.language)),
         changes=_changes(request, assignment, grade, shown, work.text_of(part)),
-        holder=desk.held_by_others().get(shown.answer) if is_held else None,
+        holder=claimant.held_by_others().get(shown.answer) if is_held else None,
         marks=marks_of(grade.history, shown)[::-1],
         after=latest_mark_id(grade.history, part),
         comments=reusable_comments(assignment.name),
@@ -64,12 +64,12 @@ def next_answer(request: Request, assignment: Assignment, part: str) -> HttpResp
     subject, after = part_of(assignment, part), request.GET.get("after", "")
     with request.site.standings(assignment) as standings:
         rows = standings.in_order(standings.having("needs_mark", part))
-    waiting: dict[str, Standing] = {}
+    waiting: dict[str, BoardRow] = {}
     for row in sorted(rows, key=lambda row: row.person.student <= after):
         for cell in row.cells:
             if cell.part == part and cell.needs_mark:
                 waiting.setdefault(cell.answer, row)
-    if answer := _desk(request, assignment, part).claim_first(waiting):
+    if answer := _claimant(request, assignment, part).claim_first(waiting):
         address = url("mark", assignment.name, part, waiting[answer].person.pk)
         return HttpResponseRedirect(f"{address}?answer={answer}")
     notify(request, say("marking.rest_with_others" if waiting else "marking.all_marked", title=subject.title))
@@ -112,8 +112,8 @@ def name_of(marker: Person | None) -> str | Text:
     return (marker.name or marker.student) if marker else say("marking.unknown_marker")
 
 
-def _desk(request: Request, assignment: Assignment, part: str) -> Desk:
-    return Desk(request.session.session_key, request.person, assignment.name, part)
+def _claimant(request: Request, assignment: Assignment, part: str) -> Claimant:
+    return Claimant(request.session.session_key, request.person, assignment.name, part)
 
 
 def _changes(

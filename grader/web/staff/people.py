@@ -1,22 +1,23 @@
 """The people of the class: rosters, keys, and two who are one."""
 
+from django.core.exceptions import BadRequest
 from django.db.models import Q
 from django.http import HttpResponse
+from django.shortcuts import get_object_or_404
 
 from grader.classroom import invitations
 from grader.classroom.keys import end_key
 from grader.classroom.models import Person
 from grader.classroom.people import merge_people, unmerge
-from grader.errors import UsageError
+from grader.errors import Refusal, UsageError
 from grader.lms.assigning import people_with_ids
 from grader.lms.intake import take_in_roster
 from grader.reports.invitations import invitations_file
 from grader.texts import Text, say
 from grader.web.access import for_staff
-from grader.web.errors import Refusal
 from grader.web.pages import attachment, notify, page, redirect
 from grader.web.request import Request
-from grader.web.staff.lookups import found, page_of, person_with_key, students_with_ids, whole_number
+from grader.web.staff.lookups import page_of, person_with_key, students_with_ids, whole_number
 from grader.web.staff.uploads import SHEET_BYTES, uploaded_sheet
 
 
@@ -52,7 +53,7 @@ def new_key(request: Request, person: int) -> HttpResponse:
 def missing_keys(request: Request) -> HttpResponse:
     """For every student who has none."""
     if (ending := request.POST.get("format")) not in (".csv", ".html"):
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     if not (made := invitations.invite(invitations.without_key(), _address(request))):
         notify(request, say("staff.all_have_keys"))
         return redirect("people")
@@ -80,13 +81,13 @@ def _change(request: Request) -> Text:
             merge_people(duplicate, person)
             return say("staff.merged", duplicate=str(duplicate), person=str(person))
         case "unmerge":
-            duplicate = found(Person.objects.filter(pk=whole_number(form.get("person"))).first())
+            duplicate = get_object_or_404(Person, pk=whole_number(form.get("person")))
             unmerge(duplicate)
             return say("staff.unmerged", person=str(duplicate))
         case "end_key":
             end_key(person := person_with_key(whole_number(form.get("person"))))
             return say("staff.key_ended", person=str(person))
-    raise Refusal(400, say("web.bad_request"))
+    raise BadRequest
 
 
 def _address(request: Request) -> str:

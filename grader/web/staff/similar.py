@@ -5,23 +5,23 @@ from weakref import WeakKeyDictionary
 from django.http import HttpResponse
 
 from grader.course.model import Assignment
-from grader.similarity.comparing import Comparer, reason_for
+from grader.similarity.comparing import PairFinder, reason_for
 from grader.web.access import for_staff
 from grader.web.pages import page
 from grader.web.request import Request
 from grader.web.site import Site
 from grader.web.staff.lookups import matches, page_of
 
-_comparers: WeakKeyDictionary[Site, Comparer] = WeakKeyDictionary()
+_finders: WeakKeyDictionary[Site, PairFinder] = WeakKeyDictionary()
 """For the assignment that was last looked at."""
 
 
 @for_staff("GET")
 def similar(request: Request, assignment: Assignment) -> HttpResponse:
-    comparer = _comparers.get(request.site)
-    if not comparer or comparer.assignment is not assignment:
-        comparer = _comparers[request.site] = Comparer(request.site.folder, assignment)
-    comparison, search = comparer.compare(), request.GET.get("q", "")
+    finder = _finders.get(request.site)
+    if not finder or finder.assignment is not assignment:
+        finder = _finders[request.site] = PairFinder(request.site.folder, assignment)
+    comparison, search = finder.compare(), request.GET.get("q", "")
     pairs = [
         pair
         for pair in comparison.pairs

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from django.core.exceptions import BadRequest
 from django.http import HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404
 
 from grader.classroom.attempts import decide
 from grader.classroom.editing_settings import extension_of, set_extension
@@ -15,7 +17,6 @@ from grader.errors import UsageError
 from grader.reading.folders import as_text, submitted_files
 from grader.texts import say
 from grader.web.access import for_staff
-from grader.web.errors import Refusal
 from grader.web.pages import attachment, notify, page, redirect
 from grader.web.request import Request
 from grader.web.staff.lookups import found, page_of, person_with_key, whole_number
@@ -54,7 +55,7 @@ def extend(request: Request, assignment: Assignment, person: int) -> HttpRespons
 @for_staff("POST")
 def decide_on_attempt(request: Request, assignment: Assignment, person: int) -> HttpResponse:
     if (action := request.POST.get("action")) not in _DECISIONS:
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     decide(attempt_of(assignment, whole_number(request.POST.get("attempt"))), action, request.person)
     notify(request, say(f"staff.done_{action}"))
     return redirect("staff_student", assignment.name, person)
@@ -98,4 +99,4 @@ def stored_file(stored: Path, number: int) -> HttpResponse:
 
 
 def attempt_of(assignment: Assignment, key: int) -> Attempt:
-    return found(Attempt.objects.filter(assignment=assignment.name, pk=key).first())
+    return get_object_or_404(Attempt, assignment=assignment.name, pk=key)

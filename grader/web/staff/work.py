@@ -16,7 +16,13 @@ from grader.reading.level_code import code_by_level
 from grader.reading.model import Work
 from grader.results import Result
 from grader.web.staff.pictures import Pictures, pictures_in
-from grader.web.student.pages import handout_cells, is_demo, language_of, needs_answers, with_prerequisites
+from grader.web.student.pages import (
+    handout_cells,
+    is_demo,
+    lesson_language,
+    needs_answers,
+    with_prerequisites,
+)
 
 _WORDS = re.compile(r"[A-Za-z0-9_']+\s*|\S\s*|\s+")
 _MOST_COMPARED = 3000
@@ -50,7 +56,7 @@ def demos_job(assignment: Assignment, work: Work, language: str) -> RunJob:
     """The lesson's cells that draw something from the student's code, with that code."""
     cells = with_prerequisites(own_demos(assignment, language), handout_cells(assignment, language))
     numbered = [(number, cell.source) for number, cell in enumerate(cells, 1)]
-    return RunJob(Job.of(work, seed=0).code, numbered, language_of(assignment, language), file=work.file)
+    return RunJob(Job.of(work, seed=0).code, numbered, lesson_language(assignment, language), file=work.file)
 
 
 def own_demos(assignment: Assignment, language: str) -> list[HandoutCell]:

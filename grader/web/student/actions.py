@@ -2,20 +2,21 @@
 
 from typing import Any
 
-from django.http import HttpResponse, JsonResponse
+from django.core.exceptions import BadRequest
+from django.http import Http404, HttpResponse, JsonResponse
 
 from grader.classroom.models import Attempt
 from grader.course.model import Assignment
+from grader.errors import Refusal
 from grader.evaluation.admission import is_released
 from grader.reports.markdown import markdown
 from grader.texts import pick, say
 from grader.web.access import for_members
-from grader.web.errors import Refusal
 from grader.web.pages import page, url
 from grader.web.request import Request
 from grader.web.student import handing_in
 from grader.web.student.drafts import MAX_CHARACTERS, Conflict, Drafts, Version
-from grader.web.student.pages import Page, handout_cells, is_demo, is_written, language_of, needs_answers
+from grader.web.student.pages import Page, handout_cells, is_demo, is_written, lesson_language, needs_answers
 from grader.web.student.places import Places
 from grader.web.student.running import make_demo, run_page
 from grader.web.student.steps import Step, step_after, steps_of
@@ -29,11 +30,11 @@ def save_draft(request: Request, assignment: Assignment, cell: str) -> HttpRespo
     """With no `text` it saves nothing, and tells what the draft is now."""
     drafts = drafts_of(request, assignment)
     if cell not in drafts.stubs:
-        raise Refusal(404, say("web.not_found"))
+        raise Http404
     if "text" in request.POST:
         new = Version(request.POST["text"].replace("\r\n", "\n"), request.POST.get("revision", ""))
         if not (new.revision.isalnum() and len(new.revision) <= 32):
-            raise Refusal(400, say("web.bad_request"))
+            raise BadRequest
         if len(new.text) > MAX_CHARACTERS:
             raise Refusal(413, say("student.too_long", limit=f"{MAX_CHARACTERS:,}"))
         handing_in.catch_deadline(request.site, drafts)
@@ -101,11 +102,11 @@ def run(request: Request, assignment: Assignment, id: str) -> HttpResponse:
 
 @for_members("GET")
 def demo(request: Request, assignment: Assignment, cell: str) -> HttpResponse:
-    language = language_of(assignment, drafts_of(request, assignment).language)
+    language = lesson_language(assignment, drafts_of(request, assignment).language)
     cells = handout_cells(assignment, language)
     found = next((each for each in cells if each.id == cell and is_demo(each)), None)
     if not found or needs_answers(found, assignment, cells):
-        raise Refusal(404, say("web.not_found"))
+        raise Http404
     shown = make_demo(request.site, assignment, language, found)
     return JsonResponse(_pieces(request, ["demo"], {"shown": shown}) if shown else {})
 

@@ -8,7 +8,7 @@ from grader.course.model import Assignment
 from grader.files import digest_of
 from grader.reading.definitions import definitions_in
 from grader.reading.model import Work
-from grader.web.student.pages import is_code, language_of
+from grader.web.student.pages import is_code, lesson_language
 
 Texts = dict[str, str]
 """What the student wrote, by the id of the handout's cell that it fills."""
@@ -19,7 +19,7 @@ _CELL_BREAK = re.compile(rf"^{_NEXT_CELL}[ \t]*(?:\n|\Z)", re.MULTILINE)
 
 
 def build_notebook(assignment: Assignment, language: str, texts: Texts) -> Notebook:
-    handout, cells = handout_notebook(assignment, language_of(assignment, language)), []
+    handout, cells = handout_notebook(assignment, lesson_language(assignment, language)), []
     for cell in handout["cells"]:
         text = texts.get(cell["id"])
         if text is not None and is_code(cell["id"]):
@@ -34,7 +34,7 @@ def build_notebook(assignment: Assignment, language: str, texts: Texts) -> Noteb
 def notebook_file(assignment: Assignment, language: str, texts: Texts) -> dict[str, bytes]:
     """Its name and its content."""
     content = json.dumps(build_notebook(assignment, language, texts), ensure_ascii=False, indent=1)
-    return {assignment.notebook_name(language_of(assignment, language)): content.encode(errors="replace")}
+    return {assignment.notebook_name(lesson_language(assignment, language)): content.encode(errors="replace")}
 
 
 def editor_of(cell_id: str) -> str:

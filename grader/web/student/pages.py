@@ -42,12 +42,12 @@ class Page:
         return [cell for cell in self.cells if is_demo(cell)]
 
 
-def language_of(assignment: Assignment, wanted: str) -> str:
+def lesson_language(assignment: Assignment, wanted: str) -> str:
     return wanted if wanted in assignment.languages else assignment.languages[0]
 
 
 def handout_cells(assignment: Assignment, language: str) -> list[HandoutCell]:
-    return assignment.handout_cells[language_of(assignment, language)]
+    return assignment.handout_cells[lesson_language(assignment, language)]
 
 
 def is_demo(cell: HandoutCell) -> bool:
@@ -64,7 +64,7 @@ def is_written(cell_id: str) -> bool:
 
 def pages_of(assignment: Assignment, language: str) -> list[Page]:
     """The introduction comes first, and the rest in the lesson's order."""
-    language = language_of(assignment, language)
+    language = lesson_language(assignment, language)
     cells = handout_cells(assignment, language)
     endings: dict[str, Level | Question] = {f"check-{level.id}": level for level in assignment.levels}
     endings |= {f"question-{question.id}": question for question in assignment.questions}

@@ -16,7 +16,7 @@ from grader.web.student.pages import (
     Page,
     handout_cells,
     is_code,
-    language_of,
+    lesson_language,
     needs_answers,
     with_prerequisites,
 )
@@ -65,7 +65,7 @@ _making: dict[tuple[str, str, str], threading.Lock] = defaultdict(threading.Lock
 def run_page(site: Site, drafts: Drafts, page: Page) -> Run:
     """The page's editors, its public checks and its demos, after all of the student's other code."""
     assignment, texts = drafts.assignment, drafts.texts()
-    language = language_of(assignment, drafts.language)
+    language = lesson_language(assignment, drafts.language)
     handout = handout_cells(assignment, language)
     demos = [demo for demo in page.demos if needs_answers(demo, assignment, handout)]
     wanted = {*page.editors, f"check-{page.id}", *(demo.id for demo in demos)}

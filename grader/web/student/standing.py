@@ -11,7 +11,7 @@ from grader.classroom.grade_model import Grade, Part
 from grader.classroom.history import history_of, reusable_comments
 from grader.classroom.models import Attempt, Person
 from grader.classroom.scoring import grade_of
-from grader.classroom.settings import policy_of
+from grader.classroom.settings import last_sound_policy
 from grader.classroom.stored_results import Summary
 from grader.classroom.tries import tries_at
 from grader.course.model import Assignment, Level
@@ -143,5 +143,5 @@ def standing_of(
     if not released:
         history = replace(history, marks=[], shared={})
     comments = reusable_comments(assignment.name) if released else {}
-    grade = grade_of(history, assignment, policy_of(folder, assignment), comments)
+    grade = grade_of(history, assignment, last_sound_policy(folder, assignment), comments)
     return Standing(assignment, person, grade, released, as_of or timezone.now())

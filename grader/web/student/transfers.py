@@ -6,7 +6,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
-from django.http import FileResponse, HttpResponse, HttpResponseRedirect
+from django.core.exceptions import BadRequest
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseRedirect
 
 from grader.course.model import Assignment
 from grader.evaluation.admission import ATTEMPT_BYTES
@@ -16,7 +17,6 @@ from grader.reading.model import Unreadable
 from grader.reading.work import read_work
 from grader.texts import say
 from grader.web.access import for_members
-from grader.web.errors import Refusal
 from grader.web.pages import notify, redirect
 from grader.web.request import Request
 from grader.web.student.drafts import Drafts
@@ -75,7 +75,7 @@ def restore(request: Request, assignment: Assignment) -> HttpResponse:
     drafts, source = drafts_of(request, assignment), request.POST.get("source", "")
     cells = request.POST.getlist("cell") or list(filter(is_code, drafts.stubs))
     if not set(cells) <= drafts.stubs.keys():
-        raise Refusal(404, say("web.not_found"))
+        raise Http404
     texts = _texts_from(drafts, source)
     catch_deadline(request.site, drafts)
     drafts.replace({cell: texts[cell] for cell in cells if cell in texts})
@@ -96,7 +96,7 @@ def _texts_from(drafts: Drafts, source: str) -> Texts:
     if source == "replaced":
         return {cell: row.replaced for cell, row in drafts.rows.items() if row.replaced}
     if not re.fullmatch(r"[0-9]{1,18}", source):
-        raise Refusal(400, say("web.bad_request"))
+        raise BadRequest
     return stubs | drafts.texts_in(own_entry(drafts, int(source)).attempt)
 
 

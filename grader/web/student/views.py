@@ -5,17 +5,17 @@ from typing import Any
 
 from django.conf import settings
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
 
 from grader.course.model import Assignment
+from grader.errors import Refusal
 from grader.files import digest_of
 from grader.texts import say
 from grader.web.access import for_members
-from grader.web.errors import Refusal
 from grader.web.pages import page, url
 from grader.web.request import Request
 from grader.web.student.drafts import Drafts
-from grader.web.student.pages import Page, handout_cells, is_code, language_of, needs_answers, pages_of
+from grader.web.student.pages import Page, handout_cells, is_code, lesson_language, needs_answers, pages_of
 from grader.web.student.places import Places
 from grader.web.student.running import kept_demo
 from grader.web.student.standing import UPLOAD, WRITTEN, Entry
@@ -35,7 +35,7 @@ def page_named(request: Request, assignment: Assignment, id: str, *, is_level: b
     for each in pages_of(assignment, request.language)[1:]:
         if each.id == id and each.is_level == is_level:
             return each
-    raise Refusal(404, say("web.not_found"))
+    raise Http404
 
 
 def own_entry(drafts: Drafts, id: int) -> Entry:
@@ -130,7 +130,7 @@ def attempt(request: Request, assignment: Assignment, id: int) -> HttpResponse:
 @for_members("GET")
 def picture(request: Request, assignment: Assignment, name: str) -> HttpResponse:
     if not (path := _pictures(assignment).get(name)):
-        raise Refusal(404, say("web.not_found"))
+        raise Http404
     return FileResponse(path.open("rb"))
 
 
@@ -143,7 +143,7 @@ def _pictures(assignment: Assignment) -> dict[str, Path]:
 
 def _lesson(request: Request, assignment: Assignment, shown: Page) -> dict[str, Any]:
     """`fixed` has the demos that are the same for everyone, each with its output if that has been made."""
-    language = language_of(assignment, request.language)
+    language = lesson_language(assignment, request.language)
     cells = handout_cells(assignment, language)
     fixed = [demo for demo in shown.demos if not needs_answers(demo, assignment, cells)]
     return {
