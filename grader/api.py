@@ -28,7 +28,7 @@ Files = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
 
 
 @dataclass(frozen=True)
-class RunOptions:
+class Manner:
     """How a server has a submission run. Not part of the public API."""
 
     patience: float | None = None
@@ -98,7 +98,7 @@ class Judges:
         *,
         seed: int | None = None,
         levels: Iterable[str] | None = None,
-        options: RunOptions = RunOptions(),
+        manner: Manner = Manner(),
     ) -> Result:
         """Grade a file, several files or a folder. With `levels`, only those are run and scored."""
         chosen = self._chosen(levels)
@@ -109,11 +109,9 @@ class Judges:
         verdicts = []
         for work in versions:
             job = Job.of(work, self.seed if seed is None else seed, levels=chosen)
-            job = replace(
-                job, patience=options.patience, only=options.practice, practice=bool(options.practice)
-            )
-            verdicts.append(self._pool.grade(job, background=options.background))
-            if verdicts[-1].gave_up and not options.practice:
+            job = replace(job, patience=manner.patience, only=manner.practice, practice=bool(manner.practice))
+            verdicts.append(self._pool.grade(job, background=manner.background))
+            if verdicts[-1].gave_up and not manner.practice:
                 raise TooSlow
         result = self._best(versions, verdicts)
         counted = [level for level in self.assignment.levels if not level.bonus]
@@ -143,9 +141,9 @@ class Judges:
                 yield key, self._best(pending.versions, verdicts)
         yield from unreadable
 
-    def run(self, job: RunJob, options: RunOptions) -> Verdict:
+    def run(self, job: RunJob, manner: Manner) -> Verdict:
         """A server's Run button. Not part of the public API."""
-        verdict = self._pool.grade(replace(job, patience=options.patience), background=options.background)
+        verdict = self._pool.grade(replace(job, patience=manner.patience), background=manner.background)
         if verdict.gave_up:
             raise TooSlow
         return verdict

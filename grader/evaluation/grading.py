@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 
-from grader.api import Judges, RunOptions, TooSlow
+from grader.api import Judges, Manner, TooSlow
 from grader.classroom.folder import ClassFolder
 from grader.classroom.models import Attempt, StoredResult
 from grader.classroom.stored_results import save_result, unreadable_result
@@ -74,11 +74,11 @@ class Grading:
         def task(lane: Lane) -> None:
             if outcome.cancelled():
                 return
-            options = RunOptions(PATIENCE.get(lane), lane.is_background)
+            manner = Manner(PATIENCE.get(lane), lane.is_background)
             with suppress(InvalidStateError):  # it was cancelled meanwhile
                 try:
                     with self._warm.using(name) as (_, judges):
-                        outcome.set_result(judges.run(job, options))
+                        outcome.set_result(judges.run(job, manner))
                 except TooSlow:
                     self._scheduler.submit(Lane.SLOW, owner, partial(task, Lane.SLOW))
                 except Exception as error:
@@ -146,9 +146,9 @@ class Grading:
     ) -> Result:
         if attempt.problem:
             return unreadable_result(attempt, graders.assignment)
-        options = RunOptions(PATIENCE.get(lane), lane.is_background)
+        manner = Manner(PATIENCE.get(lane), lane.is_background)
         files = self._folder.files(attempt.assignment, attempt.digest)
-        return judges.grade(files, seed=graders.seed, levels=level, options=options)
+        return judges.grade(files, seed=graders.seed, levels=level, manner=manner)
 
     def _store(self, attempt: Attempt, result: Result, graders: Graders) -> None:
         """A check that was saved half written must not take away the scores that a class already has."""
@@ -167,9 +167,9 @@ class Grading:
             # An endless loop shows its line at once.
             is_endless = all(check.outcome == "timeout" for check in failed)
             patience = PATIENCE[Lane.QUICK if lane is Lane.QUICK or is_endless else Lane.LONGER]
-            options = RunOptions(patience, lane.is_background, practice=tuple(check.id for check in failed))
+            manner = Manner(patience, lane.is_background, practice=tuple(check.id for check in failed))
             files = self._folder.files(query.attempt.assignment, query.attempt.digest)
-            query.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), options=options)
+            query.practice = judges.grade(files, seed=seeds.for_practice(graders.seed), manner=manner)
 
 
 def _total_can_wait(verdict: Result, assignment: Assignment) -> bool:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import grader
-from grader.api import RunOptions
+from grader.api import Manner
 from grader.authoring.release import release
 from grader.checkkit import error_from
 from grader.checkkit.notebook import _returns_nothing, connect
@@ -101,8 +101,8 @@ def test_a_second_file_is_no_second_guess(judges, tmp_path):
 def test_practice_has_only_inputs_that_are_drawn_anew(judges, tmp_path):
     notebook = handout_notebook(judges.assignment)
     notebook["cells"].append(code_cell("def inches(mm): return -1", "wrong"))
-    options = RunOptions(practice=tuple(check.id for check in judges.assignment.checks))
-    inches, draw = judges.grade(save(notebook, tmp_path / "rain.ipynb"), options=options).levels
+    manner = Manner(practice=tuple(check.id for check in judges.assignment.checks))
+    inches, draw = judges.grade(save(notebook, tmp_path / "rain.ipynb"), manner=manner).levels
     assert (inches.id, draw.id) == ("inches", "draw") and inches.checks[0].call not in ("", "inches(0)")
 
 
