@@ -112,7 +112,8 @@ def test_importance_in_a_forest(student, rng):
 @level("importance", points=2)
 def test_unused_columns(student, rng):
     """Unused columns get 0, and so do all columns if nothing was gained."""
-    expect_importances(student, random_forest(rng, [0, 3], [1, 4]), 7, form_counts=True)
+    # Rounding to three places leaves four shares as they were with probability 1e-8.
+    expect_importances(student, random_forest(rng, [0, 3], [1, 2, 4, 5]), 7, form_counts=True)
     [stump] = random_forest(rng, [1], [1])
     for roots in (random_forest(rng, [0, 0], [0]), [stump | {"gain": 0.0}], [stump | {"gain": 0.001}]):
         expect_importances(student, roots, 3, form_counts=True)

@@ -114,11 +114,13 @@ def uneven_example(rng):
 def test_highest_gain(student, rng):
     """The threshold is the midpoint of highest information gain, and comes with that gain."""
     expect_best_split(student, *uneven_example(rng))
+    expect_best_split(student, np.array([2.0, -1.0, 4.0, -2.0]), np.array([1, 0, 1, 0]))
     # The two best midpoints are neighbours, so a search of 200 or fewer of the 409 skips one of them.
+    # They are exact in float32 and to six places: lost precision has a check of its own.
     for last_left in (232, 233):
         ranks = rng.permutation(410)
         y = (ranks > last_left) ^ (ranks % 11 == 1)
-        expect_best_split(student, np.cumsum(rng.uniform(0.1, 1, 410))[ranks], y.astype(int))
+        expect_best_split(student, np.cumsum(rng.integers(3, 32, 410) / 32)[ranks], y.astype(int))
 
 
 @level("threshold", points=2)

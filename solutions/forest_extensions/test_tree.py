@@ -152,8 +152,11 @@ def test_limits(student, rng):
     ):
         expect_stops_in_time(grown(student, X, y, **limits), **limits)
     limits = {"max_depth": 3, "min_samples_split": 12}
-    X, y = noisy_classes(rng, 50)
-    expect_stops_in_time(grown(student, X[:, :1] + rng.random((50, 1)), y, **limits), **limits)
+    ranks = rng.permutation(50)
+    y = np.where(
+        ranks % 10, rng.integers(3, size=50), 3
+    )  # No 12 neighbours are pure: that has its own check.
+    expect_stops_in_time(grown(student, ranks[:, None] / 2, y, **limits), **limits)
     # Labels that alternate are split off one at a time, down to depth 35.
     expect_stops_in_time(grown(student, np.arange(36.0).reshape(36, 1), np.arange(36) % 2))
 
