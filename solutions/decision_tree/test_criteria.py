@@ -181,6 +181,7 @@ def two_class_cases(rng):
 
 def many_class_cases(rng):
     X, y = random_table(rng, 120, [4, 2, 14], 12)
+    X[:, 2] += 10  # Values of equal length: joining them to the labels as text has a check of its own.
     return [(*THREE_CLASSES, 1), (X, y, 0), (X, y, 2), (*random_table(rng, 220, [3], 110), 0)]
 
 

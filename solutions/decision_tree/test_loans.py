@@ -176,7 +176,8 @@ def test_reports_on_the_test_file(student, rng):
     # Each file has a label that the other lacks: -1 is outvoted, so never predicted. With these two,
     # neither a set nor a sort as text is in ascending order.
     X_train[:3], y_train[:3], y[0] = X_train[0], [-1, 0, 0], 10
-    with_own_loading(student, expect_report, (X_train, y_train), (X, y))
+    # A model fitted on rescaled values sends all of these one way, so it never agrees by luck.
+    with_own_loading(student, expect_report, (X_train + 5, y_train), (X + 5, y))
 
 
 def expect_report(student, files, train, test):
@@ -190,11 +191,9 @@ def expect_report(student, files, train, test):
     shown = {"expected": expected["support"], "actual": support}
     expect(support.sum() != len(y_train), "report_on_training_rows", **shown)
     expect(len(support) == len(labels), "report_labels", **shown)
-    expect(not close(support, [guesses.count(label) for label in labels]), "arguments_swapped", **shown)
-    in_other_order = not close(support, expected["support"]) and sorted(support) == sorted(
-        expected["support"]
-    )
-    expect(not in_other_order, "report_labels", **shown)
+    if not close(support, expected["support"]):
+        expect(not close(support, [guesses.count(label) for label in labels]), "arguments_swapped", **shown)
+        expect(sorted(support) != sorted(expected["support"]), "report_labels", **shown)
     wrong = expected.keys() - right_entries(lambda: found, expected)
     if not wrong:
         return
