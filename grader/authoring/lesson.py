@@ -10,14 +10,13 @@ from typing import NamedTuple
 
 from grader.authoring.percent import PercentCell, read_cells
 from grader.authoring.reference import BEGIN, ReferenceSolution
+from grader.authoring.sections import Line, sections_of
 from grader.course.model import CONSTANT, Assignment, Level
 from grader.course.sources import line_of, read_source
 from grader.errors import AuthoringError
 from grader.texts import number, pick, say
 
-_PLACE = re.compile(r"<!--\s*(\w+)(?::\s*(\S+))?\s*-->\s*")
 _ROLES = ("level", "points", "setup", "answer", "check", "demo", "question")
-_HEADING = re.compile(r"##? ")
 
 
 class LessonCell(NamedTuple):
@@ -31,14 +30,6 @@ class LessonCell(NamedTuple):
     @property
     def name(self) -> str:
         return self.id.partition("-")[2]
-
-
-class _Line(NamedTuple):
-    number: int
-    text: str
-    cell: str
-    """The id of what it places."""
-    is_heading: bool
 
 
 def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: str) -> list[LessonCell]:
@@ -79,53 +70,32 @@ def read_lesson(assignment: Assignment, reference: ReferenceSolution, language: 
     ]
 
 
-def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[_Line]:
+def _lines(assignment: Assignment, language: str, path: Path) -> Iterator[Line]:
     """With what is generated put in, and the sections of left-out levels taken out."""
     source = assignment.source_of(path)
     if assignment.constants and (unknown := CONSTANT.search(source)):
         problem = f"[constants] in assignment.toml has no '{unknown[1]}'."
         raise AuthoringError.at(path, line_of(path, unknown[0]), problem)
-    sections = _sections(path, source)
+    if BEGIN in source:
+        problem = f"`{BEGIN}` belongs in reference.py. Students would get this."
+        raise AuthoringError.at(path, line_of(path, BEGIN), problem)
+    sections = sections_of(assignment, path)
     placed = {line.cell for section in sections for line in section}
     levels = {f"level-{level.id}": level for level in assignment.levels}
-    gone = {f"{role}-{level.id}" for level in assignment.skipped for role in ("level", "check")}
-    kept = {f"answer-{name}" for name in assignment.names} | {"setup"}
-    gone |= {f"answer-{name}" for level in assignment.skipped for name in level.names} - kept
     for section in sections:
-        cells = {line.cell for line in section}
-        if cells & gone and not any(
-            cell.startswith(("level-", "check-", "question-")) for cell in cells - gone
-        ):
-            yield from (line for line in section if line.cell in kept)
-            continue
         implied = []
         for line in section:
             if level := levels.get(line.cell):
                 heading = say("handout.level_heading", number=assignment.numbers[level.id], title=level.title)
-                yield _Line(line.number, f"## {heading[language]}", "", True)
+                yield Line(line.number, f"## {heading[language]}", "", True)
                 own = [*(f"answer-{name}" for name in level.names), *[f"demo-{level.id}"] * bool(level.demo)]
                 implied = [line._replace(cell=id) for id in [*own, f"check-{level.id}"] if id not in placed]
                 placed |= {each.cell for each in implied}
             elif line.cell == "points":
-                yield _Line(line.number, _points_table(assignment, language), "", False)
-            elif line.cell not in gone:
+                yield Line(line.number, _points_table(assignment, language), "", False)
+            else:
                 yield line
         yield from implied
-
-
-def _sections(path: Path, source: str) -> list[list[_Line]]:
-    sections: list[list[_Line]] = [[]]
-    fenced = False
-    for row, text in enumerate(source.split("\n"), 1):
-        if BEGIN in text:
-            raise AuthoringError.at(path, row, f"`{BEGIN}` belongs in reference.py. Students would get this.")
-        fenced ^= text.lstrip().startswith("```")
-        place = None if fenced else _PLACE.fullmatch(text)
-        cell = "-".join(filter(None, place.groups())) if place else ""
-        is_heading = cell.startswith("level-") or (not fenced and bool(_HEADING.match(text)))
-        sections += [[]] if is_heading else []
-        sections[-1].append(_Line(row, text, cell, is_heading))
-    return sections
 
 
 def _points_table(assignment: Assignment, language: str) -> str:

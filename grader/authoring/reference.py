@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from grader.authoring.sections import names_in_demos
 from grader.course.model import Assignment, value_stub, with_constants
 from grader.course.sources import line_of, parse_source
 from grader.errors import AuthoringError
@@ -52,7 +53,7 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
     blocks = _solution_lines(path, lines)
     left_out = {name for level in assignment.skipped for name in level.names} - set(assignment.names)
     parts = list(_parts(path, module, lines, blocks, {*assignment.names, *left_out}))
-    given = _given(path, parts, left_out, assignment.names)
+    given = _given(assignment, parts, left_out)
     setup, private, answers = [], [], {}
     for part in parts:
         if part.name in assignment.names:
@@ -60,7 +61,7 @@ def read_reference(assignment: Assignment, source: str | None = None) -> Referen
                 problem = f"{part.name} has no `{BEGIN}`, so students would get it."
                 raise AuthoringError.at(path, part.line, problem)
             answers[part.name] = part
-        elif part.name in left_out:
+        elif part.name in left_out or part in given:
             setup += [_MARKER.sub("", part.text).rstrip()] if part in given else []
         elif part.name.startswith("_"):
             private.append(part.text)
@@ -125,20 +126,28 @@ def _variable_of(path: Path, line: int, statements: list[ast.stmt], graded: set[
     return names.pop() if names else ""
 
 
-def _given(path: Path, parts: list[_Part], left_out: set[str], graded: list[str]) -> list[_Part]:
-    """The answers of left-out levels that the other answers use."""
-    reached = [part for part in parts if part.name in graded]
+def _given(assignment: Assignment, parts: list[_Part], left_out: set[str]) -> list[_Part]:
+    """The answers of left-out levels that other answers or demos use, and the helpers that those need."""
+    if not left_out:
+        return []
+    helpers = [part for part in parts if part.name.startswith("_") and part.name not in left_out]
+    spare = [part for part in parts if part.name in left_out]
+    secret = _reached([part for part in parts if part.name in assignment.names], helpers)
+    shown = names_in_demos(assignment)
+    used = [part for part in spare if part.name in shown or any(_uses(by.text, part.name) for by in secret)]
+    given = _reached(used, spare + helpers)
+    for part in given:
+        if part in secret:
+            problem = f"students would get {part.name} with a left-out level, but a graded answer uses it."
+            raise AuthoringError.at(assignment.folder / "reference.py", part.line, problem)
+    return given
+
+
+def _reached(start: list[_Part], others: list[_Part]) -> list[_Part]:
+    reached = list(start)
     for user in reached:
-        for part in parts:
-            is_cut = part.name in left_out or part.name.startswith("_")
-            if is_cut and user.name in left_out and part.name not in left_out and _uses(user.text, part.name):
-                problem = (
-                    f"{user.name} is left out, so students get it, but it needs {part.name}. Rename that."
-                )
-                raise AuthoringError.at(path, user.line, problem)
-            if is_cut and part not in reached and _uses(user.text, part.name):
-                reached.append(part)
-    return [part for part in reached if part.name in left_out]
+        reached += [part for part in others if part not in reached and _uses(user.text, part.name)]
+    return reached
 
 
 def _check_levels(assignment: Assignment, answers: dict[str, _Part]) -> None:

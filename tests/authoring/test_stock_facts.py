@@ -1,5 +1,6 @@
 """One line of a stock assignment changes a threshold or a weight everywhere."""
 
+import builtins
 import re
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import grader
 from grader.authoring.contents import cells_of
 from grader.authoring.release import release
 from grader.course.loading import Course
+from grader.web.student.pages import _names, is_demo
 from tests.support import copy_course, edit, save, solved_notebook
 
 STOCK = Course.find()
@@ -27,6 +29,23 @@ def test_no_lesson_writes_out_a_title_or_a_weight(name):
         assert re.findall(r"<!-- level: (\w+) -->", source) == [level.id for level in assignment.levels]
         assert "<!-- points -->" in source and not re.search(r"\b(10|90|100) (points|分)", source)
         assert "| **100** |" in lesson(assignment, language)
+
+
+@pytest.mark.parametrize("name", STOCK.names())
+def test_any_level_can_be_left_out_and_the_demos_keep_their_names(tmp_path, name):
+    course = Course(copy_course(tmp_path, name))
+    settings = course.root / "solutions" / name / "assignment.toml"
+    original = settings.read_text("utf-8")
+    for level in STOCK.assignment(name).levels:
+        settings.write_text(
+            original.replace(f'id = "{level.id}"', f'id = "{level.id}"\nskip = true'), "utf-8"
+        )
+        cells, defined = cells_of(course.assignment(name))["en"], set(dir(builtins))
+        assert f"check-{level.id}" not in [cell.id for cell in cells]
+        for cell in cells:
+            made, expected = _names(cell.source if cell.kind == "code" else "")
+            defined |= made
+            assert expected <= defined or not is_demo(cell), (level.id, cell.id)
 
 
 def test_raising_the_accuracy_changes_the_lesson_the_messages_and_both_checks(tmp_path):
