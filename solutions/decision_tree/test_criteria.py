@@ -296,7 +296,7 @@ def test_ratio_with_any_labels(student, rng):
 
 @level("gain_ratio", points=2)
 def test_ratio_of_a_constant_column(student, rng):
-    """A constant column, and no other, is a special case with ratio 0."""
+    """A constant column has ratio 0, and an almost constant one follows the formula."""
     try:
         actual = student.gain_ratio(*CONSTANT_COLUMN, 1)
     except StudentError as error:

@@ -23,8 +23,11 @@ def random_forest(rng, depths, columns):
     return [random_tree(rng, 64, turns, depth) for depth in depths]
 
 
-def splits(node):
-    return [node, *splits(node["left"]), *splits(node["right"])] if "feature" in node else []
+def splits(node, leaf=None):
+    """A split on the column `leaf` is taken for a leaf."""
+    if node.get("feature", leaf) == leaf:
+        return []
+    return [node, *splits(node["left"], leaf), *splits(node["right"], leaf)]
 
 
 def shares(totals):
@@ -43,6 +46,7 @@ def mistakes_giving(found, roots, n_features):
     nodes = [node for root in roots for node in splits(root)]
     each = [shares(totals(splits(root), n_features)) for root in roots]
     others = [
+        ("column_zero_skipped", totals([node for root in roots for node in splits(root, 0)], n_features)),
         ("gains_unweighted", totals(nodes, n_features, lambda node: node["gain"])),
         ("splits_counted", totals(nodes, n_features, lambda node: 1)),
         ("gain_left_out", totals(nodes, n_features, lambda node: node["n_samples"])),
@@ -91,10 +95,10 @@ def expect_importances(student, roots, n_features, otherwise="wrong_importances"
 @level("importance", points=4)
 def test_importance_in_one_tree(student, rng):
     """Every split adds its gain, weighted by its rows, to its column, and the shares sum to 1."""
-    expect_importances(student, random_forest(rng, [2], [0, 1, 2]), 3)
-    [root] = random_forest(rng, [5], [0, 1, 2, 3])
-    expect_importances(student, [root], 4)
-    expect_importances(student, [root | {"gain": 0.0}], 4, "below_zero_gain")
+    expect_importances(student, random_forest(rng, [2], [1, 2, 3]), 4)
+    [root] = random_forest(rng, [5], [1, 2, 3, 4])
+    expect_importances(student, [root], 5)
+    expect_importances(student, [root | {"gain": 0.0}], 5, "below_zero_gain")
     leaf = chain = {"n_samples": 1, "label": 0}
     for size in range(2, 56):
         chain = root | {"n_samples": size, "feature": 299 - size, "left": leaf, "right": chain}
@@ -104,16 +108,17 @@ def test_importance_in_one_tree(student, rng):
 @level("importance", points=4)
 def test_importance_in_a_forest(student, rng):
     """The trees are added up first, and the sum is normalised once."""
-    roots = random_forest(rng, [1, 4, 2, 3], [0, 1, 2, 3, 4])
-    expect_importances(student, [*roots, roots[0]], 5)
-    expect_importances(student, random_forest(rng, [1] * 130, range(7)), 7)
+    roots = random_forest(rng, [1, 4, 2, 3], [1, 2, 3, 4, 5])
+    expect_importances(student, [*roots, roots[0]], 6)
+    expect_importances(student, random_forest(rng, [1] * 130, range(1, 8)), 8)
 
 
 @level("importance", points=2)
 def test_unused_columns(student, rng):
-    """Unused columns get 0, and so do all columns if nothing was gained."""
+    """Only unused columns get 0, and so do all columns if nothing was gained."""
+    # No other hidden check splits on column 0, which an answer may take for false.
     # Rounding to three places leaves four shares as they were with probability 1e-8.
-    expect_importances(student, random_forest(rng, [0, 3], [1, 2, 4, 5]), 7, form_counts=True)
+    expect_importances(student, random_forest(rng, [0, 3], [0, 2, 4, 5]), 7, form_counts=True)
     [stump] = random_forest(rng, [1], [1])
     for roots in (random_forest(rng, [0, 0], [0]), [stump | {"gain": 0.0}], [stump | {"gain": 0.001}]):
         expect_importances(student, roots, 3, form_counts=True)

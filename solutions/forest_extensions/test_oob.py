@@ -5,6 +5,8 @@ import numpy as np
 from checkkit import as_number, close, fail, level
 from public_checks import is_rounded
 
+SLIPS = ("rounded", "percent", "zero_votes_dropped")
+
 
 def winners(votes):
     counts = Counter(votes.tolist())
@@ -28,7 +30,9 @@ def score_of(student, predictions, out_of_bag, y):
 def mistakes_giving(found, predictions, out_of_bag, y):
     right, _ = score_range(predictions, out_of_bag, y)
     hits = (predictions == y) & out_of_bag
+    has_nonzero_vote = ((predictions.astype(str) != "0") & out_of_bag).any(axis=0)
     others = {
+        "zero_votes_dropped": score_range(predictions, out_of_bag & has_nonzero_vote, y)[0],
         "trained_trees_vote": score_range(predictions, np.ones_like(out_of_bag), y)[0],
         "error_not_accuracy": 1 - right,
         "percent": 100 * right,
@@ -48,7 +52,7 @@ def confirmed_mistakes(student):
     return mistakes_giving(score_of(student, *case), *case)
 
 
-def expect_score(student, predictions, out_of_bag, y, otherwise="wrong_oob", forgiven=("rounded", "percent")):
+def expect_score(student, predictions, out_of_bag, y, otherwise="wrong_oob", forgiven=SLIPS):
     """Slips of form are `forgiven` in all checks but one."""
     case = predictions, out_of_bag, y
     (low, high), found = score_range(*case), score_of(student, *case)
@@ -88,7 +92,9 @@ def test_only_unseen_trees_vote(student, rng):
 
 @level("oob", points=3)
 def test_rows_without_voters(student, rng):
-    """Rows that every tree has seen are left out of the score."""
+    """Rows that every tree has seen, and no others, are left out of the score."""
+    out_of_bag = np.array([[True, True, False], [False, False, True]])
+    expect_score(student, np.array([[0, 1, 1], [0, 1, 1]]), out_of_bag, np.array([0, 0, 1]), forgiven=())
     kinds = [(0,), (0, 1, 0)] * rng.choice([8, 9, 11, 12, 13]) + [(1,)] * 5
     expect_score(student, *ballots(rng, np.arange(2), kinds), forgiven=())
     # The score is 16/21, 18/23 and so on. No way of counting four more rows as well gives the same.

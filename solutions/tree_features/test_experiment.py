@@ -183,7 +183,7 @@ def only_passes_on(student, datasets, models):
 
 @level("experiment", points=3)
 def test_each_seed_has_its_run(student, rng):
-    """Each data set is split with its own seed, and the AUCs come in the order of the seeds."""
+    """Each data set is split with its own seed, and the AUCs come in the order of datasets."""
     settings = {"n_estimators": 2, "max_depth": 2, "min_samples_leaf": 12, "max_features": 3}
     settings["random_state"] = int(rng.integers(100))
     models = RandomForestClassifier(**settings), GradientBoostingClassifier(**settings)

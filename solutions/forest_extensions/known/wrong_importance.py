@@ -119,7 +119,7 @@ def feature_importances(roots, n_features):
     return right_importances(roots, n_features).round(3)
 
 
-# %% wrong column_zero_is_a_leaf check=test_importance_in_one_tree says=wrong_importances
+# %% wrong column_zero_is_a_leaf check=test_unused_columns says=column_zero_skipped loses=3
 def feature_importances(roots, n_features):
     totals, pending = np.zeros(n_features), list(roots)
     for node in pending:

@@ -54,7 +54,7 @@ def oob_score(predictions, samples, y):
     return round(right_score(predictions, samples, y), 3)
 
 
-# %% wrong votes_for_zero_are_none check=test_only_unseen_trees_vote says=wrong_oob
+# %% wrong votes_for_zero_are_none check=test_rows_without_voters says=zero_votes_dropped loses=4
 def oob_score(predictions, samples, y):
     votes = [predictions[(samples != row).all(axis=1), row] for row in range(len(y))]
     return np.mean([majority_label(own) == y[row] for row, own in enumerate(votes) if any(own)] or [0])
