@@ -65,15 +65,18 @@ def worksheet_details(headings: list[str], rows: list[list[str]], columns: dict[
 
 
 def require_moodles_order(path: Path, rows: list[list[str]], used: dict[str, int], folders: set[str]) -> None:
-    """Most of the names on the download's `folders` must not stand in a column that has been passed over."""
+    """With its columns moved, names, teams and times would be lost. `folders` are the download's names."""
+    if "moodle" not in used:
+        return
     headings, *below = rows
     names, below = set(map(folded, folders)) - {""}, list(filter(_has_participant, below))
     columns = [{folded("".join(row[at : at + 1]).strip()) for row in below} for at in range(len(headings))]
     holding = [at for at, cells in enumerate(columns) if 2 * len(names & cells) > len(names)]
-    if "moodle" not in used or not holding or set(holding) & set(used.values()):
-        return
-    if holding[0] != used["moodle"] + 1 or len(columns[holding[0]]) < len(below):  # They are not the names.
+    understood = {*used.values(), *(at for at in holding if at == 1 and len(columns[at]) == len(below))}
+    if holding and understood.isdisjoint(holding):
         raise UsageError(say("intake.columns_moved", path=path, column=headings[holding[0]]))
+    if used["moodle"] and used.keys().isdisjoint(["name", "last", "time"]):
+        raise UsageError(say("intake.columns_moved", path=path, column=headings[used["moodle"]]))
 
 
 def _participant(cell: str) -> re.Match[str] | None:

@@ -147,11 +147,16 @@ def reordered(text, order):
 def test_a_translated_worksheet_whose_teams_were_moved_says_so(desk, order):
     download = desk.zip(moodle(("Team Red", 7, "red"), ("Team Blue", 8, "blue")))
     moved = reordered(worksheet("Vietnamese"), order)
-    with pytest.raises(UsageError, match="column Nhóm, which is not where Moodle puts"):
+    with pytest.raises(UsageError, match="column Nhóm is not where Moodle puts"):
         desk.take(download, roster=moved)
     assert desk.work == {}
     desk.take(download, roster=moved.replace("Nhóm", "Group").replace("Tên đầy đủ", "Full name"))
     assert desk.texts == {"5": ["red"], "6": ["red"], "7": ["blue"], "8": ["blue"]}
+
+
+def test_so_does_one_in_reverse_with_no_download(desk):
+    with pytest.raises(UsageError, match="column Identificador is not where"):
+        desk.take(roster="Grupo,Nombre completo,Identificador\nRojo,Student 05,Participante 5")
 
 
 def test_so_does_the_download_that_comes_after_it(desk):
