@@ -101,16 +101,21 @@ class Retries:
                 self._try_level(level, [check for check in level.checks if self._is_untried(check)])
 
     def _finds_misfit(self, level: Level, check: Check) -> bool:
-        raised = getattr(self._best[check.id].failure, "cause", "") == "exception"
-        if not raised or level.id in self._misfits or self._session.gave_up:
+        """The level's first exception decides."""
+        error = self._best[check.id].failure
+        if (
+            not isinstance(error, StudentError)
+            or error.cause != "exception"
+            or error.kind == "RecursionError"
+        ):
             return False
         helpers, faulty = self._helpers(level), self._faulty_helpers(level)
-        if helpers == faulty:
+        if level.id in self._misfits or helpers == faulty or self._session.gave_up:
             return False
         failure, _ = self._run(level, check, use := Use(helpers, level.cpu_seconds))
-        if not failure and (names := tuple(n for n in helpers if n in use.called and n not in faulty)):
-            self._misfits[level.id] = names
-        return level.id in self._misfits
+        names = () if failure else tuple(name for name in helpers if name in use.called - set(faulty))
+        self._misfits[level.id] = names
+        return bool(names)
 
     def _try_stand_in(self, level: Level, check: Check) -> bool:
         """Whether that settles the check."""
@@ -163,7 +168,7 @@ class Retries:
         elif result.status not in ("passed", "not_attempted"):
             failed = [other for other in self._before(level) if self._has_failed(other)]
             result.advice = wording.builds_on(level, failed)
-        if level.id in self._misfits and not replaced and result.status != "passed":
+        if self._misfits.get(level.id) and not replaced and result.status != "passed":
             result.advice.append(wording.misfit(self._misfits[level.id]))
         return result
 
