@@ -2,6 +2,9 @@ import shutil
 
 import pytest
 
+import tests.quick_imports  # noqa: F401
+
+# isort: split
 from grader.classroom.opening import open_class
 from tests.support import new_course
 

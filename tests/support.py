@@ -1,6 +1,7 @@
 """Running the real command, and making submissions for it."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ import psutil
 from grader.authoring.notebooks import code_cell, handout_notebook, save, solved_notebook
 from grader.authoring.release import release
 from grader.course.loading import Course
+from tests.forked import run_forked
 
 __all__ = [
     "COURSE", "FOREST", "GRADER", "ROOT", "code_cell", "copy_course", "grade_json", "handout_notebook",
@@ -23,17 +25,20 @@ ROOT = Path(__file__).parents[1]
 GRADER = [sys.executable, "-P", "-m", "grader"]
 COURSE = Course(ROOT)
 FOREST = COURSE.assignment("random_forest")
+_PYTHONPATH = os.environ.get("PYTHONPATH")
+_SECONDS = 7200
+"""Long enough for a sweep of 200 seeds."""
 
 
 def run_grader(*arguments, status=0, cwd=None, command=GRADER, **options):
-    done = subprocess.run(
-        [*command, *map(str, arguments)],
-        cwd=cwd,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=1500,
-        **options,
-    )
+    """A new interpreter is started only where `command`, `options` or the environment could need one."""
+    words = list(map(str, arguments))
+    if command is GRADER and not options and os.environ.get("PYTHONPATH") == _PYTHONPATH:
+        done = run_forked(words, cwd, _SECONDS)
+    else:
+        done = subprocess.run(
+            [*command, *words], cwd=cwd, capture_output=True, encoding="utf-8", timeout=_SECONDS, **options
+        )
     assert status is None or done.returncode == status, f"{done.stdout}\n{done.stderr}"
     return done
 

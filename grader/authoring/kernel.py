@@ -1,5 +1,6 @@
 """Running a notebook as a student would: in a real Jupyter kernel, with the handout's files alone."""
 
+import asyncio
 import json
 import os
 import shutil
@@ -30,7 +31,7 @@ def execute(assignment: Assignment, notebook: Notebook) -> nbformat.NotebookNode
         )
         client.extra_arguments = ["--log-level=ERROR"]
         # Kernels run side by side, where the libraries' own threads would only spin against each other.
-        client.execute(cwd=folder, cleanup_kc=True, env=os.environ | ONE_THREAD)
+        asyncio.run(client.async_execute(cwd=folder, cleanup_kc=True, env=os.environ | ONE_THREAD))
     return executed
 
 

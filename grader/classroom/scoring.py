@@ -17,7 +17,7 @@ from grader.texts import Text, number, say
 
 NO_ANSWER = digest_of_answer("")
 UNREAD = "unread-"
-"""With an attempt's key, it stands for the digest of an answer that could not be read."""
+"""It begins what stands for the digest of an answer that could not be read."""
 
 
 def grade_of(history: History, assignment: Assignment, policy: Policy, comments: dict[int, Comment]) -> Grade:
@@ -59,7 +59,10 @@ def grade_of(history: History, assignment: Assignment, policy: Policy, comments:
 def _as_written(history: History, unread: list[Attempt], assignment: Assignment) -> History:
     """Unreadable attempts, with each part as an answer to be marked, and only the marks for those."""
     parts = [part.id for part in assignment.parts]
-    summaries = {a.id: Summary("graded", True, [], dict.fromkeys(parts, f"{UNREAD}{a.id}")) for a in unread}
+    summaries = {}
+    for attempt in unread:  # Not by its key, which changes when its time is corrected.
+        answer = UNREAD + digest_of_answer(f"{attempt.digest} {attempt.origin} {attempt.serial}")
+        summaries[attempt.id] = Summary("graded", True, [], dict.fromkeys(parts, answer))
     latest = {mark.part: mark for mark in history.marks}
     marks = [mark for mark in latest.values() if mark.answer.startswith(UNREAD)]
     return replace(history, summaries=summaries, marks=marks, shared={})

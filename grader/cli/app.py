@@ -73,6 +73,8 @@ def options(
     ] = False,
 ) -> None:
     logging.getLogger("grader").addHandler(_Notices())
+    # nbformat loads jsonschema, which can do without this grammar. Building it takes two seconds.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 def main() -> None:

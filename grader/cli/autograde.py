@@ -1,7 +1,6 @@
 """grader autograde"""
 
 import os
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -48,8 +47,6 @@ def autograde(
     _refuse_class_folder(Path.cwd())
     if os.name != "posix":
         raise GraderError("`grader autograde` needs Linux or macOS. On Windows, use WSL 2.")
-    # jsonschema can do without this grammar, which takes longer to build than all the rest of start-up.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from grader.autograde import run
     from grader.autograde.profile import NETWORK_VARIABLES, Allowance
     from grader.cli.running import progress_bar

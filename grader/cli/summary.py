@@ -117,7 +117,8 @@ def _table(assignment: Assignment, grades: list[Grade]) -> Table:
     for grade in grades:
         result = result_behind(grade, assignment)
         points = [Styled(f"{level.score:g}", _STYLES.get(level.status, "red")) for level in result.levels]
-        total = grade.status if result.score is None else f"{result.score:g}"
+        no_score = "by hand" if grade.total is not None else grade.status
+        total = no_score if result.score is None else f"{result.score:g}"
         table.add_row(printable(str(grade.person)), total, *points)
     return table
 

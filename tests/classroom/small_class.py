@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-from pathlib import Path
 
 from grader.classroom.attempts import add_attempt, store_files
 from grader.classroom.grades import class_grades, grade_for
@@ -15,6 +14,12 @@ from grader.files import digest_of
 from grader.results import CheckResult, LevelResult, Result
 
 CODE = "def add(a, b):\n    return a + b"
+_NBGRADER = """
+import sys
+sys.modules["rfc3987_syntax"] = None
+from nbgrader.apps.nbgraderapp import main
+sys.exit(main())
+"""
 
 
 def make_assignment(root, **points):
@@ -73,5 +78,5 @@ def grades_of(folder, assignment):
 
 
 def run_nbgrader(cwd, *arguments):
-    command = [Path(sys.executable).with_name("nbgrader"), *map(str, arguments)]
+    command = [sys.executable, "-P", "-c", _NBGRADER, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=180)

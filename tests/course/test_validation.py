@@ -1,12 +1,24 @@
 import pytest
 
+from grader.authoring.kernel import kernel_problems
 from grader.authoring.known import known_answers
-from tests.support import COURSE, run_grader
+from tests.support import COURSE, run_grader, solved_notebook
 
 
 @pytest.mark.parametrize("name", COURSE.names())
 def test_validates(name):
-    assert f"✓ {name}" in run_grader("validate", name, "--jobs", 1).stdout
+    assert f"✓ {name}" in run_grader("validate", name, "--jobs", 1, "--no-kernel").stdout
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", COURSE.names())
+def test_validates_in_jupyter_too(name):
+    assert f"✓ {name}" in run_grader("validate", name).stdout
+
+
+def test_a_solved_notebook_passes_its_self_checks_in_jupyter():
+    assignment = COURSE.assignment("decision_tree")
+    assert not list(kernel_problems(assignment, solved_notebook(assignment, "zh"), "passed"))
 
 
 @pytest.mark.slow

@@ -1,9 +1,12 @@
+"""The package as users get it. Each test installs everything afresh. `.ci/run` runs the wheel's."""
+
 import subprocess
 import sys
 
 import pytest
 
 from tests.support import ROOT, grade_json, run_grader, save, solved_with
+from tests.web.visitors import chromium, serving, signed_in_page
 
 READER = """
 import pathlib, sys
@@ -17,7 +20,7 @@ except PermissionError:
 
 @pytest.mark.slow
 @pytest.mark.parametrize("source", ["wheel", "git"])
-def test_the_installed_command_grades_and_hides_its_course(tmp_path, source):
+def test_the_installed_command_grades_serves_and_hides_its_course(tmp_path, source):
     subprocess.run([sys.executable, "-m", "venv", tmp_path / "venv"], check=True)
     pip, command = tmp_path / "venv/bin/pip", [tmp_path / "venv/bin/grader"]
     target = f"git+{ROOT.as_uri()}"
@@ -31,3 +34,18 @@ def test_the_installed_command_grades_and_hides_its_course(tmp_path, source):
         save(solved_with(READER), tmp_path / "s1.ipynb"), command=command, cwd=tmp_path
     ).values()
     assert (entry["score"], entry["notes"]) == (90, [])
+    with serving("demo", "--serve", command=command, cwd=tmp_path) as server, chromium() as browser:
+        teacher, student = (
+            signed_in_page(browser, link) for link in (server.link, next(server.stdout).split()[-1])
+        )
+        faults = []
+        for page in (teacher, student):
+            page.on("response", lambda reply: reply.ok or faults.append(reply.url))
+            page.on("pageerror", faults.append)
+        teacher.goto(f"{server.address}/staff/assignments/random_forest/", wait_until="load")
+        assert "demo-reference" in teacher.inner_text("main")
+        student.goto(f"{server.address}/assignments/random_forest/levels/vote/")
+        student.wait_for_selector(".ace_editor")
+        student.click("#evaluate")
+        student.wait_for_selector(".verdict.not_attempted", timeout=120_000)
+    assert not faults

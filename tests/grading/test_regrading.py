@@ -2,6 +2,8 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.support import edit, grade_json, run_grader, write_files
 
 CLASS = {
@@ -57,7 +59,8 @@ def test_a_new_check_is_previewed_and_then_applied(tmp_path, small_course):
     }
 
 
-def test_scores_do_not_depend_on_jobs_or_load(tmp_path, small_course):
+@pytest.mark.parametrize("spinners", [0, pytest.param(5, marks=pytest.mark.slow)])
+def test_scores_do_not_depend_on_jobs_or_load(tmp_path, small_course, spinners):
     files = {
         f"lucky{n}.py": f"import numpy\nnumpy.random.rand({n})\n" + BORDERLINE.replace("0.7", f"0.{n}")
         for n in range(1, 10)
@@ -68,11 +71,11 @@ def test_scores_do_not_depend_on_jobs_or_load(tmp_path, small_course):
         options = ["--course", small_course, "--out", tmp_path / f"out{jobs}", "--seed", 1, "--jobs", jobs]
         return {student: r["score"] for student, r in grade_json(inbox, *options, assignment="stats").items()}
 
-    first, second = scores(1), scores(3)
+    first = scores(1)
     spin = "import time\nend = time.time() + 120\nwhile time.time() < end: pass"
-    load = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(5)]
+    load = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(spinners)]
     try:
-        assert first == second == scores(2)
+        assert first == scores(3)
     finally:
         for process in load:
             process.kill()

@@ -27,12 +27,12 @@ def visitor(id=None, **fields):
 
 
 @contextmanager
-def serving(*arguments):
+def serving(*arguments, command=GRADER, cwd=None):
     """`grader mark` or `serve` on loopback. Gives the process, with `.address` and the one-time `.link`."""
-    command = [*GRADER, *map(str, arguments), "--no-browser"]
+    command = [*command, *map(str, arguments), "--no-browser"]
     if "--port" not in command:
         command += ["--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, encoding="utf-8") as process:
+    with subprocess.Popen(command, cwd=cwd, stdout=subprocess.PIPE, encoding="utf-8") as process:
         try:
             line = next(line for line in process.stdout if "/sign-in" in line)
             process.link = next(word for word in line.split() if "/sign-in" in word)
