@@ -21,8 +21,19 @@ class Damaged(Exception):
 def connect(path: Path | None) -> None:
     """From now on the models use this file, in every thread that has no connection open."""
     connections.close_all()
-    connection.connection = None  # Django keeps a database in memory open
+    if connection.connection:  # Django keeps a database in memory open
+        connection.connection.close()
+        connection.connection = None
     connections.settings["default"]["NAME"] = f"{_address(path)}?mode=rw" if path else ":memory:"
+
+
+@contextmanager
+def own_connection() -> Iterator[None]:
+    """Round the work of a thread other than the main one, whose connection nobody else can close."""
+    try:
+        yield
+    finally:
+        connection.close()
 
 
 def plain_connection(path: Path) -> closing[sqlite3.Connection]:

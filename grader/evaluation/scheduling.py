@@ -9,6 +9,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from enum import IntEnum
 
+from grader.classroom.database import own_connection
 from grader.errors import GraderError
 from grader.judge.pool import background_size
 
@@ -90,7 +91,8 @@ class Scheduler:
 
     def _run(self, lane: Lane, owner: int, task: Callable[[], None]) -> None:
         try:
-            task()
+            with own_connection():
+                task()
         except GraderError:  # It has been reported, once for all the tasks that meet it.
             pass
         except Exception:

@@ -10,6 +10,7 @@ from typing import Self
 
 from grader.api import Judges
 from grader.classroom.attempts import add_attempt, store_files
+from grader.classroom.database import own_connection
 from grader.classroom.folder import ClassFolder
 from grader.classroom.history import History, history_of
 from grader.classroom.models import AssignmentState, Attempt, Person
@@ -205,6 +206,7 @@ class Evaluator:
         self._scheduler.cores = self._jobs or judges.size
         return judges
 
+    @own_connection()
     def _watch(self) -> None:
         backlog, told = Backlog(self._folder), dict[str, str]()
         while not self._stopped.is_set():

@@ -5,6 +5,8 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+from grader.classroom.database import own_connection
+
 log = logging.getLogger(__name__)
 
 _SECONDS_AFTER_A_FAILURE = 300
@@ -15,6 +17,7 @@ def repeating(action: Callable[[], object], seconds: float, failure: str) -> Ite
     """`failure` begins the line that is logged if the action raises."""
     stopped = threading.Event()
 
+    @own_connection()
     def repeat() -> None:
         while not stopped.wait(seconds):
             try:

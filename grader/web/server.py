@@ -12,9 +12,9 @@ from functools import partial
 import waitress
 from django.contrib.sessions.backends.db import SessionStore
 from django.core.handlers.wsgi import WSGIHandler
-from django.db import connection
 
 from grader.classroom.backups import back_up_if_changed
+from grader.classroom.database import own_connection
 from grader.classroom.models import Attempt
 from grader.errors import UsageError
 from grader.evaluation.service import Evaluator
@@ -85,12 +85,10 @@ def serve(site: Site, listener: socket.socket, on_ready: Callable[[], None]) -> 
 
 def _prepare_board(site: Site) -> None:
     """Reading a large class takes seconds, so it starts before anyone asks. A failure shows on the page."""
-    try:
+    with own_connection():
         if latest := Attempt.objects.last():
             with site.standings(site.assignment(latest.assignment)):
                 pass
-    finally:
-        connection.close()
 
 
 def listen(host: str, port: int | None, preferred: int = 0) -> socket.socket:

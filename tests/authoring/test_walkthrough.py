@@ -1,6 +1,8 @@
 import csv
 import shlex
 
+import pytest
+
 from tests.authoring.page import RAIN, STEPS, append
 from tests.support import run_grader
 
@@ -11,6 +13,7 @@ def only_row(path):
     return row
 
 
+@pytest.mark.slow
 def test_the_authors_page_leads_to_graded_classes(tmp_path):
     folder = tmp_path
     for command, file, addition in STEPS:

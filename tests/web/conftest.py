@@ -2,16 +2,38 @@
 
 import pytest
 
+from grader.api import Judges
 from grader.classroom.visibility import open_to_students
 from grader.course.loading import Course
+from grader.evaluation import service
+from grader.judge.fingerprints import of_graders
 from grader.web.server import running
 from grader.web.site import Site
 from tests.web.visitors import visitor
 
 
+class SharedJudges(Judges):
+    def close(self):
+        """They outlive each site."""
+
+
+@pytest.fixture(scope="session")
+def warm_judges(small_course_template):
+    """Those of `stats` as it comes. Starting them takes longer than most tests do."""
+    judges = SharedJudges(Course(small_course_template).assignment("stats"), jobs=1)
+    yield judges
+    Judges.close(judges)
+
+
 @pytest.fixture
-def site(open_folder, small_course):
+def site(open_folder, small_course, warm_judges, monkeypatch):
     """An empty class of the small course, whose assignment `stats` is open."""
+
+    def judges_for(assignment, **options):
+        is_same = of_graders(assignment, 0, True) == of_graders(warm_judges.assignment, 0, True)
+        return warm_judges if is_same else Judges(assignment, **options)
+
+    monkeypatch.setattr(service, "Judges", judges_for)
     site = Site(open_folder, Course(small_course), jobs=1)
     open_to_students(open_folder, site.assignment("stats"))
     with running(site):

@@ -69,15 +69,24 @@ def majority_vote(predictions):
     assert load_result(attempt) == batch
 
 
-def test_in_a_rush_the_total_after_a_pass_comes_before_those_after_failures(site, stats, monkeypatch):
-    saved, save, may_go_on = [], grading.save_result, threading.Event()
-    monkeypatch.setattr(grading, "save_result", lambda *given: (save(*given), saved.append(given[1].score)))
-    site.evaluator._scheduler.submit(Lane.QUICK, 0, lambda: may_go_on.wait(600))
-    monkeypatch.setitem(grading.PATIENCE, Lane.QUICK, 60)
-    for number, source in enumerate([THREE, THREE, RIGHT]):
-        evaluate(site.evaluator, stats, f"s{number}", source)
-    may_go_on.set()
-    wait_until(lambda: len(saved) == 3)
+def test_in_a_rush_the_total_after_a_pass_is_first(open_folder, warm_judges, monkeypatch):
+    stats = warm_judges.assignment
+    started, complete, may_go_on = [], grading.Grading._complete, threading.Event()
+
+    def note(self, key, owner, lane):
+        started.append(key)
+        complete(self, key, owner, lane)
+
+    monkeypatch.setattr(grading.Grading, "_complete", note)
+    monkeypatch.setattr(grading, "PATIENCE", dict.fromkeys(Lane, 60))
+    monkeypatch.setattr(service, "Judges", lambda *_, **__: warm_judges)
+    with Evaluator(open_folder, lambda _: stats, jobs=1, catching_up=False) as evaluator:
+        evaluator._scheduler.submit(Lane.QUICK, 0, lambda: may_go_on.wait(600))
+        for number, source in enumerate([THREE, THREE, RIGHT]):
+            evaluate(evaluator, stats, f"s{number}", source)
+        may_go_on.set()
+        wait_until(lambda: StoredResult.objects.count() == 3)
+    saved = [load_result(Attempt(pk=key)).score for key in started]
     assert saved == [90, 30, 30]
 
 
