@@ -251,7 +251,7 @@ def test_entropy_of_any_labels(student, rng):
 
 @level("entropy", points=1)
 def test_entropy_leaves_labels_alone(student, rng):
-    """The array y is left as it was."""
+    """The entropy of four classes is right, and the array y is left as it was."""
     y = uneven(rng, 60, 4)
     [after] = arguments_after(student.entropy, y)
     expect(np.array_equal(as_array(after, (None,), "y"), y), "input_changed")

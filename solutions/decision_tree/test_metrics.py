@@ -177,13 +177,13 @@ def test_rows_are_the_truth(student, rng):
 
 @level("confusion_matrix", points=2)
 def test_matrix_follows_labels(student, rng):
-    """Rows and columns are in the order of labels, which may be of any type."""
+    """The counts are right and in the order of labels, which may be of any type."""
     expect_matrices(student, relabelled_cases(rng))
 
 
 @level("confusion_matrix", points=2)
 def test_matrix_keeps_absent_labels(student, rng):
-    """A label that does not occur still has its row and its column."""
+    """The counts are right when a label does not occur, and it keeps its row and its column."""
     expect_matrices(student, cases_with_gaps(rng))
 
 

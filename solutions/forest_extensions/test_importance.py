@@ -107,7 +107,7 @@ def test_importance_in_one_tree(student, rng):
 
 @level("importance", points=4)
 def test_importance_in_a_forest(student, rng):
-    """The trees are added up first, and the sum is normalised once."""
+    """A forest's shares are right: all splits of all trees are added up, and normalised once."""
     roots = random_forest(rng, [1, 4, 2, 3], [1, 2, 3, 4, 5])
     expect_importances(student, [*roots, roots[0]], 6)
     expect_importances(student, random_forest(rng, [1] * 130, range(1, 8)), 8)
@@ -115,7 +115,7 @@ def test_importance_in_a_forest(student, rng):
 
 @level("importance", points=2)
 def test_unused_columns(student, rng):
-    """Only unused columns get 0, and so do all columns if nothing was gained."""
+    """Used columns get their shares and unused ones 0. All get 0 if nothing was gained."""
     # No other hidden check splits on column 0, which an answer may take for false.
     # Rounding to three places leaves four shares as they were with probability 1e-8.
     expect_importances(student, random_forest(rng, [0, 3], [0, 2, 4, 5]), 7, form_counts=True)

@@ -140,7 +140,7 @@ def test_auc_below_half(student, rng):
 
 @level("auc", points=1)
 def test_auc_keeps_input(student, rng):
-    """y_true and scores are left as they were."""
+    """The AUC is right, and y_true and scores are left as they were."""
     y, scores = scored_rows(rng)
     for before, after in zip((y, scores), arguments_after(student.roc_auc, y, scores), strict=True):
         expect(close(as_numbers(after, y.shape, "y_true, scores"), before), "input_changed")

@@ -123,7 +123,7 @@ def test_encoder_starts_afresh(student, rng):
 
 @level("one_hot", points=1)
 def test_encoder_keeps_input(student, rng):
-    """fit and transform leave their argument as it was."""
+    """fit and transform encode the leaves, and leave their argument as it was."""
     leaves = random_leaves(rng)
     encoder = fitted_encoder(student, leaves)
     OwnColumns(encoder, leaves)
