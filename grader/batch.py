@@ -4,7 +4,6 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from grader.api import Judges
@@ -63,16 +62,18 @@ def grade_batch(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Outcome:
     with folder.lock(), ExitStack() as stack:
-        open_judges: Callable[[int], Judges] = partial(_open_judges, folder, assignment, batch)
-        if (
-            batch.paths
-            and not batch.scheduler
-            and not Attempt.objects.filter(assignment=assignment.name).exists()
+        early = None
+        if batch.paths and not (
+            batch.scheduler or Attempt.objects.filter(assignment=assignment.name).exists()
         ):
             # There will be work for them, so they load their libraries during the intake.
             is_loose = all(path.suffix in (".ipynb", ".py") for path in batch.paths)
-            judges = stack.enter_context(open_judges(len(batch.paths) if is_loose else sys.maxsize))
-            open_judges = lambda _: judges  # noqa: E731
+            early = _open_judges(folder, assignment, batch, len(batch.paths) if is_loose else sys.maxsize)
+            stack.enter_context(early)
+
+        def open_judges(jobs: int) -> Judges:
+            return early or _open_judges(folder, assignment, batch, jobs)
+
         start_assignment(folder, assignment)
         lay_out(folder, assignment)
         notice_changes(folder, assignment.name)

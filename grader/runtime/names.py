@@ -1,6 +1,7 @@
 """The global names that a statement binds, reads and may change."""
 
 import ast
+import re
 from collections.abc import Set
 from typing import Any, NamedTuple
 
@@ -9,6 +10,9 @@ ANY_NAME = "*"
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 _NOTHING = frozenset[str]()
+_READERS_OF_TEXT = {"get_ipython", "eval", "exec", "globals", "timeit"}
+"""These take names from strings, as `%timeit f(X)` does."""
+_WORD = re.compile(r"[^\W\d]\w*")
 
 
 class Names(NamedTuple):
@@ -50,6 +54,9 @@ def names_in(statement: ast.stmt) -> Names:
                 pending += part
             elif isinstance(part, ast.AST) and part._fields:
                 pending.append(part)
+    if not _READERS_OF_TEXT.isdisjoint(reads):
+        texts = (node.value for node in pending if type(node) is ast.Constant and type(node.value) is str)
+        reads.update(word for text in texts for word in _WORD.findall(text))
     if isinstance(statement, DEFINITIONS):
         local = binds - declared | {""}
         return Names({statement.name}, reads - local, touches=(changes | touches | declared) - local)

@@ -141,9 +141,9 @@ def as_subset(value, n_features):
     return columns.tolist() if len(columns) and columns.dtype.kind in "iuf" else as_columns(value, n_features)
 
 
-@level("feature_subset", points=4)
+@level("feature_subset", points=3)
 def test_subset_size(student, rng):
-    """A subset has max(1, floor(log2(n_features))) columns."""
+    """Of two or more features, a subset has floor(log2(n_features)) columns."""
     # Where repeats are dropped, 40 subsets of 8 columns all keep their size with probability 5e-8.
     expect(len(set(map(len, many_subsets(student, 8, times=40)))) == 1, "size_varies")
     widths = [100, 64, 63, 33, 16, 15, 1024, 1023, 5000, *rng.integers(20, 3000, size=7).tolist()]
@@ -153,9 +153,16 @@ def test_subset_size(student, rng):
         if size != n.bit_length() - 1:
             student.feature_subset(n)  # So that this is the call shown.
             fail(size_mistake(widths, sizes), n=n, size=size, wanted=n.bit_length() - 1)
-    for n, wanted in [(7, 2), (4, 2), (3, 1), (2, 1), (1, 1)]:
+    for n, wanted in [(7, 2), (4, 2), (3, 1), (2, 1)]:
         size = len(as_subset(student.feature_subset(n), n))
         expect(size == wanted, "subset_size", n=n, size=size, wanted=wanted)
+
+
+@level("feature_subset", points=1)
+def test_the_only_column(student):
+    """With one feature, the subset is that one column."""
+    size = len(as_columns(student.feature_subset(1), 1))
+    expect(size == 1, "subset_size", n=1, size=size, wanted=1)
 
 
 def size_mistake(widths, sizes):
@@ -259,7 +266,8 @@ def test_labels_of_any_kind(student, rng):
     codes = rng.permuted(rng.integers(5, size=(3, 50))[[0, 0, 0, 1, 2]], axis=0)  # With clear majorities.
     numbers = np.array([-20, -1, 0, 3, 1000])[codes]
     strings = np.array(["a", "oak", "oak tree", "10", "松树"])[codes]
-    words = np.array([["oak", "ash", "birch tree"], ["oak", "birch tree", "birch tree"]])[[0, 1, 1]]
+    # The longest label wins, and is in no outer row or column, from which a result may take its width.
+    words = np.array([["oak", "ash", "ash"], ["oak", "birch tree", "ash"]])[[0, 1, 1, 1, 0]]
     expect_votes(student, abs(small))
     try:
         expect_votes(student, small, words, numbers, strings)

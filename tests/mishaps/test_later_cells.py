@@ -16,6 +16,7 @@ from tests.mishaps.students import (
     stub_followed_by,
     with_cells,
 )
+from tests.support import COURSE, solved_with
 
 VOTE = ANSWERS["majority_vote"]
 VOTE_MODULE = f"import numpy as np\n{VOTE}"
@@ -165,3 +166,11 @@ def test_an_own_class_under_another_name_is_not_accused(grade):
     work = stub_followed_by("class MyForest: pass", "from sklearn.ensemble import RandomForestClassifier")
     [message] = said(grade(work, levels=["fit"]))
     assert "Give your own answer that name" in message
+
+
+@pytest.mark.parametrize(
+    "cell", ["%timeit entropy(y_loans)", "%%timeit\nentropy(y_loans)", "print(eval('len(y_loans)'))"]
+)
+def test_a_name_of_the_lesson_is_there_for_code_in_a_string(grade, cell):
+    work = solved_with(cell, assignment=COURSE.assignment("decision_tree"))
+    assert notes(grade(work, "decision_tree", levels=["entropy"])) == []

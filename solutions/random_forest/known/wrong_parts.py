@@ -334,3 +334,11 @@ def majority_vote(predictions):
         labels, counts = np.unique(votes, return_counts=True)
         winners.append(labels[counts.argmax()] if counts.max() > len(votes) / 2 else votes[0])
     return np.array(winners)
+
+
+# %% wrong width_of_the_first_tree check=test_labels_of_any_kind says=not_a_label loses=4
+def majority_vote(predictions):
+    winners = np.array(list(predictions[0]))
+    for sample, votes in enumerate(predictions.T.tolist()):
+        winners[sample] = max(votes, key=votes.count)
+    return winners
