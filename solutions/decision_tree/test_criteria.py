@@ -174,6 +174,23 @@ def expect_values(student, name, cases, slips_count=False):
             expect(is_charged and key in SLIPS, key, expected=expected + 0, actual=actual)
 
 
+def expect_any_types(student, name, cases):
+    """A formula that is wrong for plain labels too has cost its points there. It need only ignore types."""
+    function = getattr(student, name)
+    try:
+        expect_values(student, name, cases)
+    except AssertionError:
+        plain = (THREE_CLASSES[1],) if name == "entropy" else (*THREE_CLASSES, 1)
+        if close(result_of(function, plain), CRITERIA[name][0](*as_lists(plain))):
+            raise
+        results = [result_of(function, case) for case in cases]
+        if not (
+            np.ptp(results) > 0
+            and close(np.array(results), [result_of(function, with_codes(c)) for c in cases])
+        ):
+            raise
+
+
 def two_class_cases(rng):
     X, y = random_table(rng, 90, [2, 3, 5], 2)
     return [(*TWO_CLASSES, 1), (*TWO_CLASSES, 0), (X, y, 0), (X, y, 1), (X, y, 2)]
@@ -230,7 +247,7 @@ def test_entropy_of_two_classes(student, rng):
 
 @level("entropy", points=2)
 def test_entropy_of_any_number_of_classes(student, rng):
-    """There may be any number of classes, or just one."""
+    """The entropy is right for any number of classes, or just one."""
     labels = [
         THREE_CLASSES[1],
         np.array([1, 1, 1]),
@@ -246,16 +263,17 @@ def test_entropy_of_any_number_of_classes(student, rng):
 @level("entropy", points=2)
 def test_entropy_of_any_labels(student, rng):
     """Labels may be strings, negative numbers, floats or booleans."""
-    expect_values(student, "entropy", [(y,) for _, y, _ in any_type_cases(rng)])
+    expect_any_types(student, "entropy", [(y,) for _, y, _ in any_type_cases(rng)])
 
 
 @level("entropy", points=1)
 def test_entropy_leaves_labels_alone(student, rng):
-    """The entropy of four classes is right, and the array y is left as it was."""
+    """The array y is left as it was."""
     y = uneven(rng, 60, 4)
     [after] = arguments_after(student.entropy, y)
     expect(np.array_equal(as_array(after, (None,), "y"), y), "input_changed")
-    expect_values(student, "entropy", [(y,)])
+    if as_number(student.entropy(y)) == result_of(student.entropy, (np.zeros(60, int),)):
+        expect_values(student, "entropy", [(y,)])  # Code that does nothing changes nothing either.
 
 
 @level("information_gain", points=2)
@@ -266,19 +284,19 @@ def test_gain_of_each_column(student, rng):
 
 @level("information_gain", points=3)
 def test_gain_with_many_classes(student, rng):
-    """There may be more than two classes."""
+    """The gain is right for more than two classes."""
     expect_values(student, "information_gain", many_class_cases(rng))
 
 
 @level("information_gain", points=2)
 def test_gain_with_any_types(student, rng):
     """Values and labels may be of any type."""
-    expect_values(student, "information_gain", any_type_cases(rng))
+    expect_any_types(student, "information_gain", any_type_cases(rng))
 
 
 @level("information_gain", points=2)
 def test_gain_at_the_extremes(student, rng):
-    """A constant column gains nothing, and a column of all different values gains everything."""
+    """The gain is right at the extremes: constant columns, all different values and long tables."""
     expect_values(student, "information_gain", extreme_cases(rng))
 
 
@@ -290,13 +308,13 @@ def test_ratio_of_each_column(student, rng):
 
 @level("gain_ratio", points=3)
 def test_ratio_with_any_labels(student, rng):
-    """Values and labels may be of any type and number."""
+    """The ratio is right for values and labels of any type and number."""
     expect_values(student, "gain_ratio", many_class_cases(rng) + any_type_cases(rng))
 
 
 @level("gain_ratio", points=2)
 def test_ratio_of_a_constant_column(student, rng):
-    """A constant column has ratio 0, and an almost constant one follows the formula."""
+    """The ratio is right at the extremes: 0 for a constant column, and the formula for all others."""
     try:
         actual = student.gain_ratio(*CONSTANT_COLUMN, 1)
     except StudentError as error:
@@ -308,8 +326,9 @@ def test_ratio_of_a_constant_column(student, rng):
         expected=0,
         actual=actual,
     )
+    one_in_24 = np.eye(24, 1, dtype=int), np.eye(24, 1, dtype=int)[:, 0], 0
     one_in_300 = np.eye(300, 1, dtype=int), np.arange(300) % 2, 0
-    expect_values(student, "gain_ratio", [*extreme_cases(rng), one_in_300])
+    expect_values(student, "gain_ratio", [one_in_24, *extreme_cases(rng), one_in_300])
     # Gain and intrinsic value are both 0.0008, so a harmless epsilon shows. Only a ratio of 0 is held wrong.
     X = np.eye(20_000, 1, dtype=int)
     actual = as_number(student.gain_ratio(X, X[:, 0], 0))
@@ -324,11 +343,11 @@ def test_gini_of_each_column(student, rng):
 
 @level("gini_index", points=3)
 def test_gini_with_any_labels(student, rng):
-    """Values and labels may be of any type and number."""
+    """The index is right for values and labels of any type and number."""
     expect_values(student, "gini_index", many_class_cases(rng) + any_type_cases(rng))
 
 
 @level("gini_index", points=2)
 def test_gini_at_the_extremes(student, rng):
-    """A constant column leaves the impurity as it was, and pure groups give 0."""
+    """The index is right at the extremes: constant columns, pure groups and long tables."""
     expect_values(student, "gini_index", extreme_cases(rng))

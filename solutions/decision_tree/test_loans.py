@@ -171,6 +171,9 @@ def expect_entropy_tree(student, files, train, _):
 @level("loans", points=4)
 def test_reports_on_the_test_file(student, rng):
     """The report is that of the model's predictions for the test file, over the labels of both files."""
+    small_train = np.array([[5], [5], [5], [6], [7], [7], [8]]), np.array([-1, 0, 0, 1, 2, 2, 1])
+    small_test = np.array([[5], [5], [6], [7], [8]]), np.array([10, 0, 2, 2, 1])
+    with_own_loading(student, expect_report, small_train, small_test)
     X_train, y_train = random_table(rng, 50, [3, 2, 4], 3)
     X, y = random_table(rng, 41, [3, 2, 4], 3)
     # Each file has a label that the other lacks: -1 is outvoted, so never predicted. With these two,

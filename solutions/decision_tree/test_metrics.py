@@ -73,6 +73,16 @@ def expect_matrices(student, cases):
         fail("wrong_counts", **shown)
 
 
+def own_matrix(student, truth, guesses, labels):
+    return as_numbers(student.confusion_matrix(truth, guesses, labels), (len(labels), len(labels)))
+
+
+def miscounts(student):
+    """It counts, but wrongly. That has cost its points, so other checks compare it only with itself."""
+    matrix = own_matrix(student, *PLAIN)
+    return np.ptp(matrix) > 0 and not close(matrix, confusion(*(part.tolist() for part in PLAIN)))
+
+
 def mistakes_in(key, truth, guesses, labels):
     """What the report's entry `key` would be after each common mistake."""
     right, swapped = report(truth, guesses, labels), report(guesses, truth, labels)
@@ -153,6 +163,16 @@ def expect_entries(student, cases, keys, slips_count=False):
                     fail(mistake, entry=key, expected=expected[key], actual=actual)
 
 
+def entries_not_charged(student):
+    """An entry that is wrong for plain labels has cost its points there. Without a right score, all count."""
+    found, keys, right = report_of(student, PLAIN), [*PER_LABEL, *OVERALL], []
+    for key in keys:
+        with suppress(AssertionError):
+            if key in found and close(entry(found, key, 3), PLAIN_REPORT[key]):
+                right.append(key)
+    return right if set(right) & set(SCORES) else keys
+
+
 def is_exact(student):
     """If not, a slip of precision or of unit has cost its points in the worked example."""
     found = as_dict(student.classification_report(Y_TRUE, Y_PRED, LABELS))
@@ -177,14 +197,29 @@ def test_rows_are_the_truth(student, rng):
 
 @level("confusion_matrix", points=2)
 def test_matrix_follows_labels(student, rng):
-    """The counts are right and in the order of labels, which may be of any type."""
-    expect_matrices(student, relabelled_cases(rng))
+    """Rows and columns are in the order of labels, which may be of any type."""
+    if not miscounts(student):
+        expect_matrices(student, relabelled_cases(rng))
+        return
+    for truth, guesses in ((TRUTH, GUESSES), random_guesses(rng, 60, 3)):
+        plain = own_matrix(student, truth, guesses, np.arange(3))
+        for names, order in product((np.arange(3), WORDS, ONES, NEIGHBOURS), ([0, 1, 2], [2, 0, 1])):
+            case = names[truth], names[guesses], names[order]
+            if not close(own_matrix(student, *case), plain[np.ix_(order, order)]):
+                expect_matrices(student, [case])
 
 
 @level("confusion_matrix", points=2)
 def test_matrix_keeps_absent_labels(student, rng):
-    """The counts are right when a label does not occur, and it keeps its row and its column."""
-    expect_matrices(student, cases_with_gaps(rng))
+    """A label that does not occur still has its row and its column."""
+    if not miscounts(student):
+        expect_matrices(student, cases_with_gaps(rng))
+        return
+    for truth, guesses in ((TRUTH, GUESSES), random_guesses(rng, 60, 3)):
+        with_gaps = np.kron(own_matrix(student, truth, guesses, np.arange(3)), [[1, 0], [0, 0]])
+        case = 2 * truth, 2 * guesses, np.arange(6)
+        if not close(as_numbers(student.confusion_matrix(*case), (None, None)), with_gaps):
+            expect_matrices(student, [case])
 
 
 @level("report", points=3)
@@ -201,23 +236,23 @@ def test_support_and_accuracy(student, rng):
 
 @level("report", points=2)
 def test_macro_averages(student, rng):
-    """A macro average is the plain mean of the labels' scores."""
+    """Each macro average is the plain mean of the labels' right scores."""
     expect_entries(student, plain_cases(rng), [f"macro_{score}" for score in SCORES])
 
 
 @level("report", points=2)
 def test_weighted_averages(student, rng):
-    """A weighted average weights each label's score by its support."""
+    """Each weighted average weights the labels' right scores by their support."""
     expect_entries(student, plain_cases(rng), [f"weighted_{score}" for score in SCORES])
 
 
 @level("report", points=1)
 def test_report_follows_labels(student, rng):
     """The sequences are in the order of labels, which may be of any type."""
-    expect_entries(student, relabelled_cases(rng), [*PER_LABEL, *OVERALL])
+    expect_entries(student, relabelled_cases(rng), entries_not_charged(student))
 
 
 @level("report", points=2)
 def test_zero_over_zero(student, rng):
     """0/0 is 0, and such a label still counts in the averages."""
-    expect_entries(student, cases_with_gaps(rng), [*PER_LABEL, *OVERALL])
+    expect_entries(student, cases_with_gaps(rng), entries_not_charged(student))

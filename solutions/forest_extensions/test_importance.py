@@ -92,10 +92,29 @@ def expect_importances(student, roots, n_features, otherwise="wrong_importances"
     fail([*keys, otherwise][0], **shown)
 
 
-@level("importance", points=4)
+def expect_whole_tree(student):
+    """Small enough to be shown. Both sides of its root are split, and one column is used twice."""
+    expect_importances(student, random_forest(np.random.default_rng(0), [2], [1, 2]), 3)
+
+
+def expect_in_stumps_at_least(student, roots, stumps, n_features, form_counts=False):
+    """A mistake within a tree has cost its points there, and stumps do not show it."""
+    try:
+        expect_importances(student, roots, n_features, form_counts=form_counts)
+    except AssertionError as mistake:
+        try:
+            expect_whole_tree(student)
+        except AssertionError:
+            expect_importances(student, stumps, n_features, form_counts=form_counts)
+        else:
+            raise mistake from None
+
+
+@level("importance", points=5)
 def test_importance_in_one_tree(student, rng):
     """Every split adds its gain, weighted by its rows, to its column, and the shares sum to 1."""
     expect_importances(student, random_forest(rng, [2], [1, 2, 3]), 4)
+    expect_whole_tree(student)
     [root] = random_forest(rng, [5], [1, 2, 3, 4])
     expect_importances(student, [root], 5)
     expect_importances(student, [root | {"gain": 0.0}], 5, "below_zero_gain")
@@ -105,11 +124,12 @@ def test_importance_in_one_tree(student, rng):
     expect_importances(student, [chain], 300)
 
 
-@level("importance", points=4)
+@level("importance", points=3)
 def test_importance_in_a_forest(student, rng):
     """A forest's shares are right: all splits of all trees are added up, and normalised once."""
     roots = random_forest(rng, [1, 4, 2, 3], [1, 2, 3, 4, 5])
-    expect_importances(student, [*roots, roots[0]], 6)
+    stumps = random_forest(rng, [1] * 4, [1, 2, 3])
+    expect_in_stumps_at_least(student, [*roots, roots[0]], [*stumps, stumps[0]], 6)
     expect_importances(student, random_forest(rng, [1] * 130, range(1, 8)), 8)
 
 
@@ -118,7 +138,8 @@ def test_unused_columns(student, rng):
     """Used columns get their shares and unused ones 0. All get 0 if nothing was gained."""
     # No other hidden check splits on column 0, which an answer may take for false.
     # Rounding to three places leaves four shares as they were with probability 1e-8.
-    expect_importances(student, random_forest(rng, [0, 3], [0, 2, 4, 5]), 7, form_counts=True)
+    roots, stumps = (random_forest(rng, depths, [0, 2, 4, 5]) for depths in ([0, 3], [0, 1, 1, 1, 1]))
+    expect_in_stumps_at_least(student, roots, stumps, 7, form_counts=True)
     [stump] = random_forest(rng, [1], [1])
     for roots in (random_forest(rng, [0, 0], [0]), [stump | {"gain": 0.0}], [stump | {"gain": 0.001}]):
         expect_importances(student, roots, 3, form_counts=True)

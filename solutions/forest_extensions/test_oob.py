@@ -92,7 +92,7 @@ def test_only_unseen_trees_vote(student, rng):
 
 @level("oob", points=3)
 def test_rows_without_voters(student, rng):
-    """Rows that every tree has seen, and no others, are left out of the score."""
+    """The score is right when some rows have no voters: those, and no others, are left out."""
     out_of_bag = np.array([[True, True, False], [False, False, True]])
     expect_score(student, np.array([[0, 1, 1], [0, 1, 1]]), out_of_bag, np.array([0, 0, 1]), forgiven=())
     kinds = [(0,), (0, 1, 0)] * rng.choice([8, 9, 11, 12, 13]) + [(1,)] * 5
@@ -103,7 +103,7 @@ def test_rows_without_voters(student, rng):
 
 @level("oob", points=2)
 def test_oob_any_labels(student, rng):
-    """The most frequent label wins, among any number of integer or string classes."""
+    """The score is right for any number of integer or string classes: the most frequent label wins."""
     expect_score(student, *ballots(rng, np.arange(2), [(1, 0, 0)] * 11 + [(0, 1, 1)] * 2))
     kinds = [(1, 0, 0, 2), (3, 2, 0, 1, 0)] * rng.integers(8, 14) + [(0, 2, 2, 1)] * 5
     for classes in ([-4, 0, 3, 50], ["ash", "birch", "cypress", "elm"]):

@@ -125,10 +125,14 @@ def test_highest_gain(student, rng):
 
 @level("threshold", points=2)
 def test_repeated_values(student, rng):
-    """Equal values stay on one side, in columns of integers too."""
+    """The split and its gain are right when values repeat, in columns of integers too."""
     expect_best_split(student, np.array([2, 1, 2, 2, 5, 2]), np.array([0, 0, 0, 1, 1, 1]))
     # In sorted order, the two rows beside the best threshold have the same label.
     expect_best_split(student, np.repeat([1, 2, 4], [3, 4, 2]), np.array([0, 0, 0, 0, 1, 1, 1, 0, 1]))
+    # Here the first rows of the values beside it have the same label, and then the last ones.
+    x, y = np.array([0, 1, 1, 2, 2, 2, 2]), np.array([0, 0, 0, 0, 1, 1, 1])
+    for way in (1, -1):
+        expect_best_split(student, x[::way], y[::way])
     rows = rng.permutation(50)
     expect_best_split(
         student, rows % 6 * 3 - 32 * rng.integers(1, 99), (rows % 6 > 2).astype(int) ^ (rows < 4)
@@ -137,7 +141,7 @@ def test_repeated_values(student, rng):
 
 @level("threshold", points=2)
 def test_any_labels(student, rng):
-    """There may be any number of classes, named by strings or by any integers."""
+    """The split and its gain are right for any number of classes, as strings or any integers."""
     expect_best_split(student, *uneven_example(np.random.default_rng(0)))
     for classes in (np.array([-1, 3, 7]), np.array(["ash", "birch", "elm", "oak"])):
         x = rng.permutation(np.arange(52) % 13) + float(rng.integers(9))
@@ -148,14 +152,15 @@ def test_any_labels(student, rng):
 
 @level("threshold", points=2)
 def test_threshold_edge_cases(student, rng):
-    """Splits at either end, of zero gain or between close values are found, and the inputs are left alone."""
+    """The result is right at either end, at zero gain and for close values, and the inputs are left alone."""
     x = np.sort(rng.permutation(80)[:5]) / 4 - 10.0625
     for y in ([0, 1, 1, 1, 1], [0, 0, 0, 0, 1], [1, 1, 1, 1, 1]):
         expect_best_split(student, x, np.array(y))
     expect_best_split(student, np.array([-1.0, 1.0, -1.0, 1.0]), np.array([0, 0, 1, 1]))
     expect_best_split(student, np.array([-2.0, -1.0, 1.0, 4.0]), np.array([0, 0, 1, 1]), "threshold_of_zero")
-    x, y = rng.permutation(50) * 1e-5 + 1000 / 3, np.arange(50) % 2
-    expect_best_split(student, x, y, "close_values", "close_values")
+    for n in (4, 50):
+        x, y = rng.permutation(n) * 1e-5 + 1000 / 3, np.arange(n) % 2
+        expect_best_split(student, x, y, "close_values", "close_values")
     for way in (1, -1):
         expect_best_split(student, way * np.arange(len(NEARLY_TIED)), NEARLY_TIED)
     for n in rng.integers(11, 25, size=5):  # With few ones, the best split is often near an end.

@@ -5,6 +5,8 @@ import numpy as np
 from checkkit import arguments_after, as_number, as_numbers, close, expect, fail, level
 from public_checks import is_rounded
 
+PLAIN = np.array([0, 1, 0, 0, 1, 0, 0]), np.array([0.3, 0.8, 0.1, 0.6, 0.45, 0.2, 0.7])
+
 
 def by_pairs(y, scores, tie=0.5):
     gaps = scores[y == 1, None] - scores[y == 0]
@@ -56,6 +58,13 @@ def expect_auc(student, y, scores, otherwise="wrong_auc"):
         fail([*keys, otherwise][0], expected=right, actual=auc)
 
 
+def is_charged(student):
+    """The formula is wrong for plain scores, so other checks compare the answer only with itself."""
+    y, scores = PLAIN
+    auc = auc_of(student, y, scores)
+    return not agrees(student, auc, by_pairs(y, scores)) and auc != auc_of(student, y, 1 - scores)
+
+
 def scored_rows(rng, positives=50, negatives=90):
     """Labels in random order, and distinct scores between 0 and 1 that are higher for the positives."""
     y = rng.permutation(np.repeat([1, 0], [positives, negatives]))
@@ -82,7 +91,7 @@ def pointing_up(y, scores):
 @level("auc", points=4)
 def test_auc_without_ties(student, rng):
     """The AUC is the share of (positive, negative) pairs in the right order."""
-    expect_auc(student, [0, 1, 0, 0, 1, 0, 0], [0.3, 0.8, 0.1, 0.6, 0.45, 0.2, 0.7])
+    expect_auc(student, *PLAIN)
     for positives, negatives in [
         (50, 90),
         (80, 3),
@@ -101,7 +110,7 @@ def test_auc_without_ties(student, rng):
 
 @level("auc", points=5)
 def test_ties_count_half(student, rng):
-    """A tied pair counts half, in whatever order the rows come."""
+    """The AUC is right with ties: a tied pair counts half, in whatever order the rows come."""
     small = np.array([[0, 1, 0, 1, 0, 1, 0, 0, 1], [1, 4, 4, 4, 4, 8, 4, 2, 1]])
     y, scores = scored_rows(rng)
     cases = [(small[0], small[1] / 10), (y, scores.round(1)), (y, np.full(len(y), 0.3))]
@@ -118,21 +127,34 @@ def test_ties_count_half(student, rng):
 @level("auc", points=3)
 def test_only_the_order_matters(student, rng):
     """Scores may be any real numbers, however large or close together."""
-    y, scores = scored_rows(rng)
-    expect_auc(student, y, scores)
-    expect_auc(student, [0, 1, 0, 1, 0], [-3.0, -1.0, 2.0, 5.0, -2.0], "order_lost")
-    ranks = scores.argsort().argsort()
+    for y, scores in (PLAIN, scored_rows(rng)):
+        if not is_charged(student):
+            expect_auc(student, y, scores)
+        expect_same_for_same_order(student, y, scores)
+
+
+def expect_same_for_same_order(student, y, scores):
+    own, ranks = auc_of(student, y, scores), scores.argsort().argsort()
     tiny = np.where(ranks == 0, -1000, ranks * 1e-20)  # Shifting or rounding these makes them equal.
-    for stretched in (ranks - 70, ranks * 1000.0, -1.5 - ranks.max() + ranks, 0.4 + ranks * 1e-10, tiny):
-        # The same order has just passed, so a likeness to any other mistake would be chance.
-        auc, right = as_number(student.roc_auc(y, stretched)), by_pairs(y, scores)
-        if not agrees(student, auc, right):
-            fail("order_lost", expected=right, actual=auc_of(student, y, stretched))
+    centred = ranks - len(y) // 2
+    for stretched in (centred, ranks * 1000.0, -1.5 - ranks.max() + ranks, 0.4 + ranks * 1e-10, tiny):
+        auc = auc_of(student, y, stretched)
+        expect(close(auc, own, 2e-6), "order_lost", expected=by_pairs(y, scores), actual=auc)
+
+
+def falls_below_half(student, y, scores):
+    return auc_of(student, y, 1 - scores) < min(0.5, auc_of(student, y, scores))
 
 
 @level("auc", points=1)
 def test_auc_below_half(student, rng):
     """Scores that point the wrong way give an AUC below 0.5."""
+    if (
+        is_charged(student)
+        and falls_below_half(student, *PLAIN)
+        and falls_below_half(student, *scored_rows(rng))
+    ):
+        return
     expect_auc(student, [1, 0, 1, 0, 0], [0.1, 0.2, 0.3, 0.8, 0.9])
     y, scores = scored_rows(rng)
     expect_auc(student, y, 1 - scores)
@@ -140,8 +162,9 @@ def test_auc_below_half(student, rng):
 
 @level("auc", points=1)
 def test_auc_keeps_input(student, rng):
-    """The AUC is right, and y_true and scores are left as they were."""
+    """y_true and scores are left as they were."""
     y, scores = scored_rows(rng)
     for before, after in zip((y, scores), arguments_after(student.roc_auc, y, scores), strict=True):
         expect(close(as_numbers(after, y.shape, "y_true, scores"), before), "input_changed")
-    expect_auc(student, y, scores)
+    if not is_charged(student):  # Code that does nothing changes nothing either.
+        expect_auc(student, y, scores)

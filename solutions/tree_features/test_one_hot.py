@@ -32,6 +32,12 @@ def expect_encoding(encoder, leaves):
     return E
 
 
+def encoded_somehow(encoder, leaves):
+    """Whether it is right has other checks, but code that does nothing earns nothing."""
+    E = encode(encoder, leaves)
+    return E if np.ptp(E, axis=0).any() else expect_encoding(encoder, leaves)
+
+
 class OwnColumns:
     """What each column of an encoder stands for. A few leaves may lack one: other checks charge for that."""
 
@@ -86,7 +92,14 @@ def test_columns_are_fixed_by_fit(student, rng):
     """transform uses the columns that fit chose, for any rows."""
     leaves = random_leaves(rng)
     recombined = rng.permuted(leaves, axis=0)
-    columns = OwnColumns(fitted_encoder(student, leaves), leaves)
+    encoder = fitted_encoder(student, leaves)
+    E = encoded_somehow(encoder, leaves)
+    try:
+        columns = OwnColumns(encoder, leaves)
+    except AssertionError:  # The wrong columns have cost their points. Fitted rows must keep theirs.
+        for rows in ([0], [2, 1], slice(None, None, -1)):
+            expect(close(encode(encoder, leaves[rows], E.shape[1]), E[rows]), "columns_moved")
+        return
     columns.expect_fixed(leaves.max(axis=0, keepdims=True), recombined[1:3], recombined)
 
 
@@ -111,7 +124,7 @@ def test_encoder_starts_afresh(student, rng):
     """A second fit forgets the first, and two encoders share nothing."""
     first, second = random_leaves(rng) + 30, random_leaves(rng)
     encoder = fitted_encoder(student, first)
-    before = OwnColumns(encoder, first).E
+    before = encoded_somehow(encoder, first)
     fresh = fitted_encoder(student, second)
     expect(close(encode_unseen(encoder, first, None), before), "encoders_share_state")
     encoder.fit(second)
@@ -123,10 +136,10 @@ def test_encoder_starts_afresh(student, rng):
 
 @level("one_hot", points=1)
 def test_encoder_keeps_input(student, rng):
-    """fit and transform encode the leaves, and leave their argument as it was."""
+    """fit and transform leave their argument as it was."""
     leaves = random_leaves(rng)
     encoder = fitted_encoder(student, leaves)
-    OwnColumns(encoder, leaves)
+    encoded_somehow(encoder, leaves)
     for method in (encoder.fit, encoder.transform):
         [after] = arguments_after(method, leaves)
         expect(close(as_numbers(after, leaves.shape, "leaves"), leaves), "input_changed")

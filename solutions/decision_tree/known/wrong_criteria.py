@@ -55,7 +55,7 @@ def information_gain(X, y, feature):
     return sum(np.mean(column == v) * entropy(y[column == v]) for v in set(column))
 
 
-# %% wrong gain_unweighted check=test_gain_of_each_column says=groups_unweighted
+# %% wrong gain_unweighted check=test_gain_of_each_column says=groups_unweighted loses=8
 def information_gain(X, y, feature):
     column = X[:, feature]
     return entropy(y) - np.mean([entropy(y[column == v]) for v in set(column)])
@@ -177,3 +177,9 @@ def gini_index(X, y, feature):
 def gain_ratio(X, y, feature):
     intrinsic_value = entropy(X[:, feature])
     return information_gain(X, y, feature) / intrinsic_value if intrinsic_value > 0.001 else 0
+
+
+# %% wrong entropy_normalised check=test_entropy_of_any_number_of_classes loses=3
+def entropy(y):
+    p = np.unique(y, return_counts=True)[1] / len(y)
+    return -np.sum(p * np.log2(p)) / np.log2(max(2, len(p)))

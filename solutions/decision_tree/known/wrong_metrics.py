@@ -1,4 +1,4 @@
-# %% wrong rows_are_predictions check=test_rows_are_the_truth says=transposed
+# %% wrong rows_are_predictions check=test_rows_are_the_truth says=transposed loses=4
 def confusion_matrix(y_true, y_pred, labels):
     return [[np.sum((y_pred == a) & (y_true == b)) for b in labels] for a in labels]
 
@@ -65,7 +65,7 @@ def classification_report(y_true, y_pred, labels):
     return report | {"support": [np.sum(y_pred == label) for label in labels]}
 
 
-# %% wrong balanced_accuracy check=test_support_and_accuracy says=accuracy_per_label
+# %% wrong balanced_accuracy check=test_support_and_accuracy says=accuracy_per_label loses=3
 right_report = classification_report
 
 
@@ -173,3 +173,11 @@ right_report = classification_report
 def classification_report(y_true, y_pred, labels):
     report = right_report(y_true, y_pred, labels)
     return {key.replace("f1", "f_measure"): value for key, value in report.items()}
+
+
+# %% wrong repeated_pairs_counted_once check=test_rows_are_the_truth says=counted_once loses=4
+def confusion_matrix(y_true, y_pred, labels):
+    place = {label: i for i, label in enumerate(labels)}
+    matrix = np.zeros((len(labels), len(labels)), dtype=int)
+    matrix[[place[label] for label in y_true], [place[label] for label in y_pred]] += 1
+    return matrix

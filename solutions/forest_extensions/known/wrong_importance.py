@@ -1,4 +1,4 @@
-# %% wrong plain_gains check=test_importance_in_one_tree says=gains_unweighted
+# %% wrong plain_gains check=test_importance_in_one_tree says=gains_unweighted loses=6
 def feature_importances(roots, n_features):
     totals, nodes = np.zeros(n_features), list(roots)
     for node in nodes:
@@ -154,3 +154,14 @@ def feature_importances(roots, n_features, totals=Counter()):  # noqa: B008
             totals[node["feature"]] += node["n_samples"] * node["gain"]
             pending += [node["left"], node["right"]]
     return [totals[column] / (totals.total() or 1) for column in range(n_features)]
+
+
+# %% wrong column_once_a_tree check=test_importance_in_one_tree says=wrong_importances loses=5
+def feature_importances(roots, n_features):
+    def splits(node):
+        return [node, *splits(node["left"]), *splits(node["right"])] if "feature" in node else []
+
+    totals = np.zeros(n_features)
+    for nodes in map(splits, roots):
+        totals[[node["feature"] for node in nodes]] += [node["n_samples"] * node["gain"] for node in nodes]
+    return totals / (totals.sum() or 1)

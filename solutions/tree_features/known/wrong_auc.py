@@ -35,7 +35,7 @@ def roc_auc(y_true, scores):
     return np.mean((gaps > 0) + (gaps == 0) / 2)
 
 
-# %% wrong all_pairs_counted check=test_auc_without_ties says=auc_denominator
+# %% wrong all_pairs_counted check=test_auc_without_ties says=auc_denominator loses=10
 def roc_auc(y_true, scores):
     gaps = scores[y_true == 1, None] - scores[y_true == 0]
     return np.sum((gaps > 0) + (gaps == 0) / 2) / len(y_true) ** 2

@@ -1,4 +1,4 @@
-# %% wrong one_set_of_columns_for_all_trees check=test_trees_are_kept_apart says=leaves_merged
+# %% wrong one_set_of_columns_for_all_trees check=test_trees_are_kept_apart says=leaves_merged loses=11
 class LeafEncoder(LeafEncoder):
     def transform(self, leaves):
         return (leaves[:, :, None] == np.unique(np.hstack(self.seen))).any(axis=1)
