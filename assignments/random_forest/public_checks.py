@@ -244,6 +244,7 @@ def test_subset_examples(student):
     for columns in subsets:
         expect(len(set(columns)) == len(columns), "repeated_column", actual=columns)
     expect(len(set(map(len, subsets))) == 1, "size_varies")
+    expect(len(subsets[0]) < 8, "subset_size", n=8, size=8, wanted=3, actual=subsets[0])
     # Forty right subsets are all the same with probability 56^-39.
     expect(len(set(map(frozenset, subsets))) > 1, "subset_never_changes", actual=subsets[0])
     for n, size in [(30, 4), (8, 3), (1, 1)]:

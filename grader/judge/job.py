@@ -31,7 +31,7 @@ class Job:
         cls, work: Work, seed: int, only: tuple[str, ...] | None = None, levels: tuple[str, ...] | None = None
     ) -> "Job":
         cells = [(cell.number, cell.source) for cell in work.cells if cell.kind == "code"]
-        return cls(Code(cells, work.helpers), work.file, seed, only, levels)
+        return cls(Code(cells, work.helpers, work.data), work.file, seed, only, levels)
 
 
 @dataclass(frozen=True)

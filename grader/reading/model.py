@@ -31,6 +31,8 @@ class Work:
     notes: list[Text] = field(default_factory=list)
     rivals: list[str] = field(default_factory=list)
     """The other files that hold different answers."""
+    data: dict[str, bytes] = field(default_factory=dict)
+    """The student's other files that the code names, by path as for `helpers`."""
 
 
 class Unreadable(Exception):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from grader.reading.data_files import with_data_files
 from grader.reading.definitions import code_in_text, definitions_in
 from grader.reading.documents import MAX_CODE_MB, MAX_FILE_MB, Document, read_document
 from grader.reading.folders import as_text, by_relative_path, submitted_files
@@ -98,7 +99,10 @@ def read_versions(source: Path | list[Path], expected: Expected) -> list[Work]:
         notes.append(say("reading.chosen", file=chosen, others=listed(passed_over)))
     works = [_work(main, usable, candidates, notes, expected) for main in graded]
     names = [each.document.file for each in versions.values()]
-    return [replace(work, rivals=[name for name in names if name != work.file]) for work in works]
+    return [
+        with_data_files(replace(work, rivals=[name for name in names if name != work.file]), files)
+        for work in works
+    ]
 
 
 def _work(
@@ -222,7 +226,9 @@ def _imported(candidate: _Candidate, everyone: dict[str, _Candidate], expected: 
     code = candidate.document.code
     sources = [(_module_path(module), names) for module, names in _FROM_IMPORT.findall(code)]
     for path, names in sources + [(path, "*") for _, path in _RUN.findall(code)]:
-        for file in (posixpath.normpath(posixpath.join(home, path + end)) for end in ("", *_SOURCES)):
+        beside = [posixpath.normpath(posixpath.join(home, path + end)) for end in ("", *_SOURCES)]
+        on_path = [file for file in everyone if file.endswith(f"/{path}.py")]  # after sys.path.append
+        for file in beside if everyone.keys() & beside else on_path:
             if file in everyone and everyone[file] is not candidate:
                 begun = _begun(everyone[file], expected)
                 imported |= {name: file for name in begun if "*" in names or name in names}

@@ -27,7 +27,8 @@ class Answer:
             return
         methods = _methods_of(value)
         if value is self.value:
-            if any(self.methods.get(name, method) is not method for name, method in methods.items()):
+            replaced = (name for name, old in self.methods.items() if methods.get(name, old) is not old)
+            if any(not _is_setting(name, self.methods[name]) for name in replaced):
                 self.position = position
             self.methods |= methods
             return
@@ -51,6 +52,11 @@ def _methods_of(value: Any) -> dict[str, Any]:
     return {
         name: member for name, member in members.items() if callable(member) or hasattr(member, "__get__")
     }
+
+
+def _is_setting(name: str, member: Any) -> bool:
+    """As in `criterion = staticmethod(gain)`: it only names a function that was written elsewhere."""
+    return "<" not in getattr(member, "__qualname__", "") and getattr(member, "__name__", name) != name
 
 
 def _is_borrowed(value: Any, scratch: Path) -> bool:

@@ -1,7 +1,7 @@
 """What a sandbox is given. None of it is secret."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from grader.course.model import PUBLIC_CHECKS, Assignment
@@ -75,10 +75,11 @@ class Code:
     cells: list[tuple[int, str]]
     """Each code cell's number and source."""
     helpers: dict[str, str]
+    data: dict[str, bytes] = field(default_factory=dict)
 
     def files(self) -> dict[str, bytes]:
-        """The helpers, as they lay beside the notebook."""
-        return {
+        """The helpers and the data, as they lay beside the notebook."""
+        return self.data | {
             name: (_notebook(source) if name.endswith(".ipynb") else source).encode(errors="replace")
             for name, source in self.helpers.items()
         }

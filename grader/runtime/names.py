@@ -63,8 +63,9 @@ def names_in(statement: ast.stmt) -> Names:
     if "get_ipython" in reads and not _is_timing(statement):
         binds.add(ANY_NAME)
     # Names that it binds itself are not taken from elsewhere, except as in `X = X[:10]`.
-    reads -= binds - {getattr(target, "id", "") for target in getattr(statement, "targets", ())}
-    if isinstance(statement, ast.AugAssign):
+    targets = (node for target in getattr(statement, "targets", ()) for node in ast.walk(target))
+    reads -= binds - {getattr(node, "id", "") for node in targets}
+    if isinstance(statement, ast.AugAssign | ast.Delete):
         reads |= binds
     return Names(binds, reads, changes - {""}, (touches | receivers) - {""})
 

@@ -44,6 +44,9 @@ class Program:
         self.steps: list[Step] = []
         self._problems: list[dict[str, Any]] = []
         self._tools: dict[str, Any] = {}
+        self._answering: dict[int, bool] = {}
+        self._stale: set[str] = set()
+        """The names whose last statement met a stub or a forbidden library."""
         self._effects: dict[int, set[str]] = {}
         """For each step that ran, the names that it changed. ANY_NAME if it may have changed anything."""
         shell.on_error = self._note
@@ -96,6 +99,8 @@ class Program:
         binds, stub = statement.names.binds, self._is_stub(statement)
         if stub and all(self.answers[name].rank == Rank.OWN for name in binds & self.answers.keys()):
             return
+        if statement.is_local and not self._holds_only_answer(cell):
+            return
         index, needed = position - self._first_of_cell[cell], position in self._needed
         declares = isinstance(statement.node, DECLARATIONS)
         if not self._may_run(
@@ -103,6 +108,7 @@ class Program:
         ):
             return
         before = {name: self.namespace.get(name) for name in binds}
+        self._stale -= binds - statement.names.reads
         self._shell.run_statement(self._with_automagic(statement, cell), cell_file(cell), self.namespace)
         if declares and ANY_NAME not in binds:
             self._effects[position] = {name for name in binds if self.namespace.get(name) is not before[name]}
@@ -116,6 +122,15 @@ class Program:
                 answer.consider(self.namespace.get(name), position, stub, self._scratch)
         if needed:
             self._tools |= self._tools_among(statement.names.reads)
+
+    def _holds_only_answer(self, cell: int) -> bool:
+        """Whether it defines a graded name that has no answer above it."""
+        if cell not in self._answering:
+            binds = {name for step in self.steps if step.cell == cell for name in step.statement.names.binds}
+            self._answering[cell] = any(
+                self.answers[name].rank != Rank.OWN for name in binds & self.answers.keys()
+            )
+        return self._answering[cell]
 
     def _with_automagic(self, statement: Statement, cell: int) -> Statement:
         """A cell such as `ls` is Python, and yet a magic unless there is a variable of that name."""
@@ -171,7 +186,12 @@ class Program:
     def _note(self, error: BaseException, statement: Statement, file: str) -> None:
         where = {"file": file, "line": statement.line, "binds": sorted(statement.names.binds)}
         if not isinstance(error, SyntaxError):
-            self._problems.append(describe(error, self._is_students) | where)
+            problem = describe(error, self._is_students) | where
+            follows = not self._stale.isdisjoint(statement.names.reads) and not isinstance(error, NameError)
+            if follows or problem.get("cause") in ("not_attempted", "unfinished", "forbidden"):
+                self._stale |= statement.names.binds
+            if not follows:  # It met an older value, as it would not in the student's notebook.
+                self._problems.append(problem)
             return
         if statement.node and error.filename and error.filename.startswith((file, str(self._scratch))):
             where |= {"file": error.filename, "line": error.lineno or 1}

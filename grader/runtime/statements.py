@@ -2,7 +2,7 @@
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 from grader.reading.definitions import names_defined_in
@@ -25,6 +25,8 @@ class Statement:
     node: ast.stmt | None
     error: SyntaxError | None = None
     """Why there is no node. `text` is then the source as it was."""
+    is_local: bool = False
+    """It stands under %%timeit, where Jupyter keeps its names from the rest of the notebook."""
 
     @cached_property
     def names(self) -> Names:
@@ -84,8 +86,9 @@ def _split(module: ast.Module, source: str, above: int) -> tuple[Statement, ...]
     lines, found = source.split("\n"), list[Statement]()
     for node in module.body:
         if measured := _measured_code(node):
-            code, lines_down = measured
-            found += _parse(code, above + node.lineno - 1 + lines_down)
+            magic, code, lines_down = measured
+            inner = _parse(code, above + node.lineno - 1 + lines_down)
+            found += [replace(each, is_local=True) for each in inner] if magic == "timeit" else inner
             continue
         text = "".join("".join(lines[node.lineno - 1 : node.end_lineno]).split())
         if above:
@@ -94,8 +97,8 @@ def _split(module: ast.Module, source: str, above: int) -> tuple[Statement, ...]
     return tuple(found)
 
 
-def _measured_code(node: ast.stmt) -> tuple[str, int] | None:
-    """The code under a magic that only times it or hides its output, and how many lines down it starts.
+def _measured_code(node: ast.stmt) -> tuple[str, str, int] | None:
+    """A magic that only times code or hides its output, the code, and how many lines down that starts.
 
     It is taken apart like any other, so that an experiment in it cannot take an answer in it along.
     """
@@ -105,9 +108,9 @@ def _measured_code(node: ast.stmt) -> tuple[str, int] | None:
             # These two do more than run it, which matters less than an answer that they hold.
             does_more = magic == "timeit" or (magic == "capture" and ast.unparse(options) != "''")
             if magic in ("time", "capture", "prun", "timeit") and (not does_more or _DEFINES.search(code)):
-                return code, 1
+                return str(magic), code, 1
         case ast.Expr(ast.Call(ast.Attribute(_, "run_line_magic"), [ast.Constant("time"), line])):
-            return str(getattr(line, "value", "")), 0
+            return "time", str(getattr(line, "value", "")), 0
     return None
 
 

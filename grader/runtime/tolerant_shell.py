@@ -91,8 +91,9 @@ class TolerantShell(Shell):
         return super().run_line_magic(magic_name, self._once(magic_name, line), _stack_depth + 1)
 
     def run_cell_magic(self, magic_name: str, line: str, cell: str) -> Any:
-        if magic_name in ("bash", "sh"):
-            return self.system(cell)
+        if magic_name in ("bash", "sh", "script"):  # `%%script false` is a way to switch a cell off
+            is_shell = magic_name != "script" or line.split()[:1] in (["bash"], ["sh"])
+            return self.system(cell if is_shell else line)
         return super().run_cell_magic(magic_name, self._once(magic_name, line), cell)
 
     def _once(self, magic: str, line: str) -> str:

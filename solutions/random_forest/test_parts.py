@@ -177,6 +177,8 @@ def distinct_subsets(student, n_features, times):
     for columns in subsets:
         expect(len(set(columns)) == len(columns), "repeated_column", actual=columns)
     expect(len(set(map(len, subsets))) == 1, "size_varies")
+    size, wanted = len(subsets[0]), n_features.bit_length() - 1
+    expect(size != n_features, "subset_size", n=n_features, size=size, wanted=wanted)
     expect(len(set(map(frozenset, subsets))) > 1, "subset_never_changes", actual=subsets[0])
     return subsets
 

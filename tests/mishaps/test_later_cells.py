@@ -54,6 +54,9 @@ LATER = {
     "without_self_checks": with_cells(
         c for c in followed_by("BASE = 10", notebook=BY_CONSTANT)["cells"] if not c["id"].startswith("check-")
     ),
+    "result_of_a_forbidden_library": followed_by(
+        "model = 1\nfrom sklearn.ensemble import BaggingClassifier\nmodel = BaggingClassifier()\nmodel.n_jobs"
+    ),
     "mended_below": followed_by("BASE = 2", notebook=subset(["BASE = 10"], "BASE")),
 }
 IPYTHON = {
@@ -68,6 +71,19 @@ IPYTHON = {
     "last_value": subset(["1 + 1", "BASE = _"], "BASE"),
     "captured": subset(["%%capture out\nprint(2)"], "int(out.stdout)"),
     "timeit": followed_by("%timeit -n 100000 -r 100 majority_vote(np.eye(9))", "%%timeit\nnp = 1"),
+    "rival_under_timeit": followed_by("%%timeit\nnp = 1\ndef majority_vote(predictions): return 0"),
+    "only_answer_under_timeit": answering("majority_vote", f"%%timeit\nimport numpy as np\n{VOTE}"),
+    "cell_switched_off": followed_by(
+        "%%script false --no-raise-error\n1 / 0", "%%script echo skipped\n1 / 0"
+    ),
+    "own_data_file": {
+        "a.ipynb": subset(["BASE = int(open('settings/base.txt').read())"], "BASE"),
+        "settings/base.txt": "2",
+    },
+    "module_on_the_path": {
+        "a.ipynb": answering("majority_vote", "import sys\nsys.path.append('lib')\nfrom voting import *"),
+        "lib/voting.py": VOTE_MODULE,
+    },
     "run_quoted": instead_of("majority_vote", f"%%writefile voting.py\n{VOTE_MODULE}", '%run "voting.py"'),
     "run_without_suffix": instead_of("majority_vote", f"%%writefile voting.py\n{VOTE_MODULE}", "run voting"),
     "run_in_namespace": instead_of("majority_vote", f"%%writefile voting.py\n{VOTE}", "%run -i voting.py"),
@@ -121,6 +137,18 @@ def test_taking_a_method_away_is_no_definition(grade):
     assert said(grade(followed_by(later), levels=["predict"])) == []
 
 
+def test_trying_another_function_as_a_setting_is_no_definition(grade):
+    forest = ANSWERS["RandomForestClassifier"].replace("majority_vote(", "self.combine(")
+    work = answering("RandomForestClassifier", f"{forest}\n    combine = staticmethod(majority_vote)")
+    later = "RandomForestClassifier.combine = staticmethod(lambda votes: votes[0])"
+    assert said(grade(followed_by(later, notebook=work), levels=["predict"])) == []
+
+
+def test_a_data_file_past_the_limit_is_named(grade):
+    result = grade({"a.ipynb": followed_by("open('big.bin')"), "big.bin": bytes(17_000_000)}, levels=PARTS)
+    assert "big.bin was left out" in notes(result)[0]
+
+
 def test_the_levels_that_use_a_spoiled_answer_keep_their_points_too(grade):
     assert said(grade(followed_by("from numpy import *", "BASE = 10", notebook=BY_CONSTANT))) == []
 
@@ -169,8 +197,15 @@ def test_an_own_class_under_another_name_is_not_accused(grade):
 
 
 @pytest.mark.parametrize(
-    "cell", ["%timeit entropy(y_loans)", "%%timeit\nentropy(y_loans)", "print(eval('len(y_loans)'))"]
+    "cell",
+    [
+        "%timeit entropy(y_loans)",
+        "%%timeit\nentropy(y_loans)",
+        "print(eval('len(y_loans)'))",
+        "del X_loans, y_loans",
+        "X_loans, y_loans = X_loans[:5], y_loans[:5]",
+    ],
 )
-def test_a_name_of_the_lesson_is_there_for_code_in_a_string(grade, cell):
+def test_a_name_of_the_lesson_is_there_however_it_is_used(grade, cell):
     work = solved_with(cell, assignment=COURSE.assignment("decision_tree"))
     assert notes(grade(work, "decision_tree", levels=["entropy"])) == []

@@ -342,3 +342,8 @@ def majority_vote(predictions):
     for sample, votes in enumerate(predictions.T.tolist()):
         winners[sample] = max(votes, key=votes.count)
     return winners
+
+
+# %% wrong every_column_shuffled check=test_columns_are_distinct says=subset_size
+def feature_subset(n_features):
+    return np.random.permutation(n_features)
