@@ -24,7 +24,9 @@ class Claimant:
     def held_by_others(self) -> dict[str, Person]:
         """By the answer's digest."""
         held = Claim.objects.filter(assignment=self.assignment, part=self.part, until__gt=timezone.now())
-        return {each.answer: each.marker for each in held.exclude(browser=self.browser).select_related()}
+        return {
+            each.answer: each.marker for each in held.exclude(browser=self.browser).select_related("marker")
+        }
 
     @transaction.atomic
     def claim_first(self, answers: Iterable[str]) -> str | None:

@@ -5,10 +5,11 @@ import io
 import os
 import re
 import stat
+import weakref
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -146,9 +147,13 @@ def _opened(archive: Item, nesting: int = 1) -> zipfile.ZipFile:
 def _open(archive: Item) -> zipfile.ZipFile:
     source = archive.source
     packed = io.FileIO(source) if isinstance(source, Path) else unpacking.spooled(archive.chunks())
-    file = _Bounded(unpacking.as_zip(packed, archive.name, _is_read))
-    file.limit = (4 if archive.archive else 64) * MB
-    return zipfile.ZipFile(file)
+    with ExitStack() as stack:
+        stack.enter_context(packed)
+        file = stack.enter_context(_Bounded(unpacking.as_zip(packed, archive.name, _is_read)))
+        file.limit = (4 if archive.archive else 64) * MB
+        opened = zipfile.ZipFile(file)
+        weakref.finalize(opened, stack.pop_all().close)  # A member may be read after the cache has let go.
+    return opened
 
 
 close_archives = _open.cache_clear
@@ -167,9 +172,6 @@ class _Bounded(io.BufferedReader):
         if size and size > self.limit:
             raise Unreadable(say("intake.too_many", limit=MAX_FILES))
         return super().read(size)
-
-    def __del__(self) -> None:
-        self.close()
 
 
 @contextmanager

@@ -53,7 +53,7 @@ def brief(cell):
         ),
         ("2 * 3;", []),
         ("print(1)\n1 / 0\nprint(2)", [("stdout", "1\n"), ("error", "ZeroDivisionError")]),
-        ("print(1 +", [("error", "SyntaxError")]),
+        ("print(1 +)", [("error", "SyntaxError")]),
         ("import asyncio\nawait asyncio.sleep(0, 'done')", [("execute_result", "'done'")]),
         ("from IPython.display import *\nprint(1)\nclear_output(wait=True)\nprint(2)", [("stdout", "2\n")]),
         ("display(1, display_id=True).update(2)", [("display_data", "2")]),

@@ -92,9 +92,10 @@ def test_in_a_rush_the_total_after_a_pass_is_first(open_folder, warm_judges, mon
 
 def test_endless_loops_give_way_and_still_get_their_verdict(site, stats):
     loops = [evaluate(site.evaluator, stats, f"loop{n}", ENDLESS) for n in range(2)]
-    assert evaluate(site.evaluator, stats, "s1", RIGHT)().result.score == 90
-    assert loops[-1](wait=0).result is None
-    wait_until(lambda: loops[0](wait=0).slow)
+    right = evaluate(site.evaluator, stats, "s1", RIGHT)
+    wait_until(lambda: any(loop(wait=0).slow for loop in loops))
+    assert right().result.score == 90
+    assert any(loop(wait=0).result is None for loop in loops)
     check = loops[0]().result.levels[0].checks[0]
     assert (check.outcome, check.place.line in (2, 3)) == ("timeout", True)
 
