@@ -216,3 +216,14 @@ class StackedModel:
 def repeat_experiment(datasets, forest, gbdt):
     splits = [three_way_split(X, y, seed) for seed, (X, y) in datasets.items()]
     return dict(pd.DataFrame([compare_models(parts, forest, gbdt) for parts in splits]).items())
+
+
+# %% right encoder_knows_every_leaf
+class StackedModel(StackedModel):
+    def fit(self, X_tree, y_tree, X_lr, y_lr):
+        self.trees.fit(X_tree, y_tree)
+        self.encoder = LeafEncoder()
+        self.encoder.fit(leaf_indices(self.trees, X_tree))
+        self.regression = LogisticRegression().fit(
+            _features(self, leaf_indices(self.trees, X_lr), X_lr), y_lr
+        )
