@@ -60,7 +60,10 @@ def invite(
         if made or not to.exists():
             _write(to, invitations_file(made, to.suffix.lower()))
     if not made:
-        return tell("Everyone has a key already. To replace one, give the person's id.")
+        tell(
+            f"Everyone has a key already, so none was written to {to}. To replace one, give the person's id."
+        )
+        return tell(f"New links will lead to {address}. The present keys work there too, when typed.")
     tell(f"Wrote the keys ({len(made)}) to {to}. They are stored nowhere else.", "green")
     if replaced:
         tell(f"The earlier keys of these no longer work: {', '.join(replaced)}", "yellow")

@@ -30,7 +30,10 @@ def _reminders(folder: ClassFolder, assignment: Assignment, grades: list[Grade])
         )
     timed = [grade.attempt for grade in grades if grade.total is not None and grade.deadline.due]
     if untimed := sum(not (attempt.time or attempt.late) for attempt in timed if attempt):
-        yield f"The download gives no time for {untimed} of the submissions, so they get no late penalty."
+        yield (
+            f"The download gives no time for {untimed} of the submissions, so they get no late penalty."
+            " If any was late, give `grade` a sheet with --times."
+        )
     known = {comparable(id) for grade in grades for ids in grade.history.ids.values() for id in ids}
     if grades and (unused := sorted(grades[0].deadline.policy.extensions.keys() - known)):
         yield f"{folder.settings} has extensions for ids that are not in the class: {', '.join(unused)}."

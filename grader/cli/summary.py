@@ -86,7 +86,8 @@ def print_table(
             if grade.total is None
         ],
     )
-    _section("Groups, whose members share one grade", _groups(grades))
+    _section("Late penalties, which the scores above are without", _first(_penalties(grades)))
+    _section("Groups, whose members share one grade", _first(_groups(grades)))
     _section("Files to look at", [f"{path}: {pick(reason, 'en')}" for path, reason in _to_look_at(outcome)])
     changes = list(map(_describe, outcome.changes))
     _section("Scores that would change" if dry_run else "Scores that changed", changes)
@@ -105,9 +106,16 @@ def print_table(
     tell(f"Feedback: {folder.root / 'feedback'}")
 
 
+def _penalties(grades: list[Grade]) -> list[str]:
+    return [f"{grade.person}: {pick(grade.lateness, 'en')}" for grade in grades if grade.penalty]
+
+
 def _groups(grades: list[Grade]) -> list[str]:
-    groups = {", ".join(map(str, grade.history.members)) for grade in grades if grade.history.members[1:]}
-    return sorted(groups)[:_ROWS] + [f"... and {len(groups) - _ROWS} more."] * (len(groups) > _ROWS)
+    return sorted({", ".join(map(str, each.history.members)) for each in grades if each.history.members[1:]})
+
+
+def _first(lines: list[str]) -> list[str]:
+    return lines[:_ROWS] + [f"... and {len(lines) - _ROWS} more."] * (len(lines) > _ROWS)
 
 
 def _table(assignment: Assignment, grades: list[Grade]) -> Table:

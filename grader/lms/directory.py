@@ -86,9 +86,9 @@ class Directory:
         self._index(person, "student", person.student)
         return person
 
-    def show_new_by(self, kind: str, written: dict[Person, str]) -> None:
+    def show_new_by(self, kind: str, written: dict[Person, str], but: set[Person]) -> None:
         """Whoever is new in this run is shown by the id on their file, else by their id of that kind."""
-        for person in sorted(self._entered, key=lambda person: person.pk):
+        for person in sorted(self._entered - but, key=lambda person: person.pk):
             id = min(self.aliases[person][kind] if kind != "label" else (), default=person.student)
             if person in written:  # As the roster spells it, unless that has lost its leading zeros.
                 spellings = [

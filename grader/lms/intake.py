@@ -225,7 +225,11 @@ class _Intake:
                 ledger.supersede(ledger.standing(group)[-1], group)
         kinds = Counter(Sender.of(attempt.lms).kind for attempt in ledger.of(ledger.partners))
         written = {person: match.id for match in settled if match.id for person in match.people}
-        self.directory.show_new_by(max(kinds, key=kinds.__getitem__, default=""), written)
+        # Moodle's number holds for one assignment, so it does not displace a roster's own id.
+        by_name = {
+            one for match in settled if match.learnt and match.learnt.kind == "moodle" for one in match.people
+        }
+        self.directory.show_new_by(max(kinds, key=kinds.__getitem__, default=""), written, by_name)
 
 
 def _update_notices(downloads: Downloads, ledger: Ledger) -> None:

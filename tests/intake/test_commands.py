@@ -81,3 +81,15 @@ def test_a_download_of_format_1_again(tmp_path):
         desk.take(desk.file("Student 05.py", "by mail"), assignment="stats")
         assert desk.texts["absent"] == ["by mail"]
         assert (Attempt.objects.count() - 1, Person.objects.count()) == before == (len(files), 6)
+
+
+def test_a_rosters_id_outranks_moodles_number_and_a_penalty_is_named(tmp_path, grader):
+    settings = '[stats]\ndue = "2030-03-01 12:00Z"\nlate_percent_per_day = 10'
+    write_files(tmp_path, {"roster.csv": ROSTER, "times.csv": "学号,提交时间\n20300001,2030-03-02 18:00Z"})
+    write_files(tmp_path / "in/学生甲_7_assignsubmission_file", {"a.py": RIGHT})
+    grader("grade", "stats", "in", "--roster", "roster.csv")
+    assert totals(tmp_path) == {"20300001": "90"}
+    write_files(tmp_path / "classroom", {"settings.toml": settings})
+    said = grader("grade", "stats", "--times", "times.csv").stdout
+    assert totals(tmp_path) == {"20300001": "70"}
+    assert "20300001 学生甲" in said.partition("Late penalties")[2]
