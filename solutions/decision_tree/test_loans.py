@@ -125,12 +125,16 @@ def test_loads_any_table(student, rng):
 @level("loans", points=1)
 def test_loads_the_smallest_tables(student, rng):
     """A file may have one row or one feature, and may lack the final line break."""
-    expect_loaded(student, rng.integers(100, size=(50, 1)), rng.integers(10, 99, 50), ending="")
+    expect_loaded(student, rng.permutation(100)[:50, None], rng.integers(10, 99, 50), ending="")
     expect_loaded(student, *from_digits("01231"))
 
 
+def rows_of(X, y):
+    return set(map(tuple, np.column_stack([X, y]).tolist()))
+
+
 def with_own_loading(student, expect_right, train, test):
-    """A row that load_table loses costs its own checks, so evaluate_tree is then held to the others."""
+    """Rows that load_table loses cost its own checks, so evaluate_tree is then held to the others."""
     try:
         expect_right(student, (train, test), train, test)
     except AssertionError:
@@ -140,7 +144,7 @@ def with_own_loading(student, expect_right, train, test):
                 X_read, y_read = as_list(student.load_table(table_file("own.csv", X, y)), 2)
                 X_read = as_numbers(X_read, (None, X.shape[1]))
                 y_read = as_numbers(y_read, (len(X_read),)).astype(int)
-                if len(X_read) == len(X) - 1:
+                if len(X_read) and rows_of(X_read, y_read) <= rows_of(X, y):
                     loaded.append((X_read, y_read))
         expect_right(student, (train, test), *(loaded if len(loaded) == 2 else (train, test)))
 

@@ -42,9 +42,11 @@ def grown(trees: Any, part: Part) -> Any:
 class Stack:
     """The stacked model on trees that are already grown; with `trees=None`, the raw one."""
 
-    def __init__(self, trees: Any, keep_raw: bool, lr_part: Part, encode: bool = True):
+    def __init__(self, trees: Any, keep_raw: bool, lr_part: Part, encode: bool = True, encoded: Any = None):
+        """`encoded` are the rows whose leaves get columns, if not those of `lr_part`."""
         self.trees, self.keep_raw, self.encode = trees, keep_raw, encode
-        self.seen = [] if trees is None else [np.unique(column) for column in leaves_of(trees, lr_part[0]).T]
+        encoded = lr_part[0] if encoded is None else encoded
+        self.seen = [] if trees is None else [np.unique(column) for column in leaves_of(trees, encoded).T]
         self.regression = LogisticRegression(max_iter=100 if encode else 5000)
         self.regression.fit(self.features(lr_part[0]), lr_part[1])
 

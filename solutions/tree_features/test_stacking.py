@@ -46,6 +46,21 @@ def draw_case(rng, trees, keep_raw, unseen):
     return Case(trees, keep_raw, parts, right, X if unseen else np.vstack([X[right.has_seen(X)], X_lr]))
 
 
+@lru_cache(maxsize=1)
+def lopsided_case(seed):
+    """Few rows for the trees, and many for the regression, of which the first miss leaves that matter."""
+    rng, trees = np.random.default_rng(seed), RandomForestClassifier(2, max_depth=3, random_state=seed)
+    while True:
+        (X_tree, y_tree), (X, y), _ = draw_parts(rng)
+        tree = X_tree[:40], y_tree[:40]
+        ensemble = grown(trees, tree)
+        order = leaves_of(ensemble, X)[:, 0].argsort()
+        X, y = X[order], y[order]
+        right, partial = Stack(ensemble, False, (X, y)), Stack(ensemble, False, (X, y), encoded=X[:60])
+        if not close(partial.scores(X), right.scores(X), 5 * TOLERANCE):
+            return Case(trees, False, [tree, (X, y)], right, X)
+
+
 @lru_cache(maxsize=10)
 def mistaken_scores(*which):
     _, keep_raw, parts, right, X = case_for(*which)
@@ -133,7 +148,7 @@ def test_prediction_fits_nothing(student, seed):
 
 @level("stacking", points=2)
 def test_scores_unseen_leaves(student, seed):
-    """Rows that reach an unseen leaf get a score too."""
+    """Every leaf that the regression part reaches counts, and rows that reach another get a score too."""
     which = seed, RandomForestClassifier, False, True
     model = fitted_model(student, case_for(*which))
     case = case_for(*which)
@@ -147,6 +162,9 @@ def test_scores_unseen_leaves(student, seed):
         raise
     if close(own_scores, case.right.scores(X_lr), TOLERANCE):  # Another model has cost its points elsewhere.
         expect_scores(model, *which)
+        case = lopsided_case(seed)
+        scores = scores_from(fitted_model(student, case), case.X)
+        expect(close(scores, case.right.scores(case.X), TOLERANCE), "wrong_when_lopsided")
 
 
 @level("stacking", points=2)

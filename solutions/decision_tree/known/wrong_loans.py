@@ -128,3 +128,10 @@ def load_table(path):
     with open(path) as file:
         table = np.array([line[:-1].split(",") for line in file], dtype=int)
     return table[:, :-1], table[:, -1]
+
+
+# %% wrong loads_each_row_once check=test_loads_any_table says=wrong_shape loses=4
+def load_table(path):
+    table = np.loadtxt(path, delimiter=",", dtype=int, ndmin=2)
+    table = table[np.sort(np.unique(table, axis=0, return_index=True)[1])]
+    return table[:, :-1], table[:, -1]

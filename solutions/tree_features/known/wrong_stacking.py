@@ -152,3 +152,12 @@ right_features = _features
 
 def _features(model, leaves, X):
     return right_features(model, leaves, X - X.mean(axis=0))
+
+
+# %% wrong encoder_on_as_many_rows check=test_scores_unseen_leaves says=wrong_when_lopsided loses=2
+class StackedModel(StackedModel):
+    def fit(self, X_tree, y_tree, X_lr, y_lr):
+        self.trees.fit(X_tree, y_tree)
+        leaves, self.encoder = leaf_indices(self.trees, X_lr), LeafEncoder()
+        self.encoder.fit(leaves[: len(X_tree)])
+        self.regression = LogisticRegression().fit(_features(self, leaves, X_lr), y_lr)
