@@ -188,6 +188,7 @@ def test_marks_show_nowhere_until_they_are_released(site, stats, student):
     release_marks(site.folder, stats)
     home, overview, level, question, attempts, *_ = everything()
     assert "88.5" in home and "Attempt 2 Counts" in attempts
+    assert "Trying again" in before[1] and "Trying again" not in overview
     assert "Too slow" in overview and "Too slow" in level
     assert "7.5 / 10 It drags the mean up." in question and "Say w h y" in question
     assert post(student, f"{LEVEL}evaluate").status_code == 403
