@@ -43,9 +43,9 @@ def is_average(voted: list[Any], predictions: np.ndarray) -> bool:
     return voted in np.concatenate(rounded).tolist()
 
 
-def vote_mistake(voted: list[Any], predictions: np.ndarray) -> str:
-    """The key of the mistake that explains all of `voted`, if any."""
-    labels = np.unique(predictions).tolist()
+def vote_mistake(voted: list[Any], predictions: np.ndarray, classes: Any = ()) -> str:
+    """The key of the mistake that explains all of `voted`, if any. No tree need predict one of `classes`."""
+    labels = [*np.unique(predictions).tolist(), *classes]
     if not outvoted(voted, predictions):
         return ""
     if len(predictions) == len(voted) and not outvoted(voted, predictions.T):

@@ -177,10 +177,7 @@ def predict_mistake(voted, forest, X, y):
     in_order = [(tree, X[:, sorted(columns)]) for (tree, _), columns in zip(asked, stored, strict=True)]
     if not outvoted(voted, predictions_of(in_order)):
         return "sorted_in_predict"
-    key = vote_mistake(voted, predictions)
-    # One of the training labels may win wrongly in many ways, even if no tree predicts it.
-    is_training_label = key == "not_a_label" and set(voted) <= set(y.tolist())
-    return key if key and not is_training_label else "not_the_vote"
+    return vote_mistake(voted, predictions, y.tolist()) or "not_the_vote"
 
 
 def expect_vote_of_real_trees(student, rng, n_trees, n_rows):
