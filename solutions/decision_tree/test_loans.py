@@ -196,7 +196,7 @@ def expect_report(student, files, train, test):
     expected = report(y.tolist(), guesses, labels)
     support = as_numbers(found["support"], (None,), 'report["support"]')
     shown = {"expected": expected["support"], "actual": support}
-    expect(support.sum() != len(y_train), "report_on_training_rows", **shown)
+    expect(support.sum() == len(y) or support.sum() != len(y_train), "report_on_training_rows", **shown)
     expect(len(support) == len(labels), "report_labels", **shown)
     if not close(support, expected["support"]):
         expect(not close(support, [guesses.count(label) for label in labels]), "arguments_swapped", **shown)
