@@ -6,18 +6,11 @@ import tests.quick_imports  # noqa: F401
 
 # isort: split
 from grader.classroom.opening import open_class
-from grader.judge.pool import available_cores
 from tests.support import new_course
 
 
 def pytest_addoption(parser):
     parser.addoption("--slow", action="store_true", help="also run the long sweeps")
-
-
-@pytest.hookimpl(optionalhook=True)
-def pytest_xdist_auto_num_workers():
-    """One more than the cores, since many tests wait for a browser or a time limit."""
-    return available_cores() + 1
 
 
 def pytest_collection_modifyitems(config, items):
