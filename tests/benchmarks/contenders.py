@@ -142,7 +142,13 @@ class Peers:
             for level in self.assignment.levels
         }
         classes, methods = map(sorted, self.assignment.interface)
-        return {"seed": SEED, "levels": levels, "classes": classes, "methods": methods}
+        return {
+            "seed": SEED,
+            "constants": self.assignment.constants,
+            "levels": levels,
+            "classes": classes,
+            "methods": methods,
+        }
 
     def _data(self):
         return {

@@ -19,6 +19,7 @@ import numpy as np
 import psutil
 
 from checkkit.forbidden import forbid
+from checkkit.language import handout
 from checkkit.notebook import connect
 from checkkit.student import Student, StudentError
 from grader.judge import seeds
@@ -26,6 +27,7 @@ from grader.runtime import randomness
 
 PLAN = json.loads(Path(os.environ["BENCHMARK_PLAN"]).read_bytes())
 SEED = PLAN["seed"]
+handout()["constants"] = PLAN["constants"]  # A handout has only those of the public checks.
 randomness.replace_system_entropy()
 
 
