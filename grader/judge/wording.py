@@ -11,6 +11,7 @@ from grader.checkkit.student import Connection, StudentError
 from grader.course.model import Assignment, Level
 from grader.judge.loading import Loading
 from grader.results import CheckResult, Outcome, Place
+from grader.runtime.inputs import EXPECTED_CAUSES
 from grader.sandbox.client import Stopped
 from grader.texts import Text, catalogue, fill, say
 
@@ -86,12 +87,12 @@ class Wording:
         return [*notes, say("judge.hurried")] if self._loading.hurried else notes
 
     def _is_expected(self, problem: StudentError | Stopped) -> bool:
-        """A scratch cell may try out a stub or a forbidden library. That, and what follows, needs no note."""
+        """Such a problem, and what follows from it, needs no note."""
         seen = []
         while isinstance(problem, StudentError) and problem.kind == "NameError" and problem not in seen:
             seen.append(problem)
             problem = self._loading.undefined_by.get(problem.name, problem)
-        return problem.cause in ("not_attempted", "unfinished", "forbidden")
+        return problem.cause in EXPECTED_CAUSES
 
     def _spoiled(self, error: StudentError) -> tuple[str, StudentError | Stopped] | None:
         """The missing name behind an error, and the skipped statement that would have defined it."""

@@ -10,6 +10,8 @@ from grader.reading.model import CELL_BREAK
 SETUP_FILE = "<setup>"
 MOST_PROBLEMS = 100
 MOST_CHECKPOINTS = 3
+EXPECTED_CAUSES = ("not_attempted", "unfinished", "forbidden")
+"""A scratch cell may try out a stub or a forbidden library."""
 
 
 def cell_file(number: int) -> str:

@@ -13,6 +13,7 @@ from grader.checkkit.runner import describe
 from grader.runtime.answers import Answer, Rank
 from grader.runtime.dependencies import DECLARATIONS, Dependencies, Step
 from grader.runtime.inputs import (
+    EXPECTED_CAUSES,
     MOST_CHECKPOINTS,
     MOST_PROBLEMS,
     SETUP_FILE,
@@ -188,7 +189,7 @@ class Program:
         if not isinstance(error, SyntaxError):
             problem = describe(error, self._is_students) | where
             follows = not self._stale.isdisjoint(statement.names.reads) and not isinstance(error, NameError)
-            if follows or problem.get("cause") in ("not_attempted", "unfinished", "forbidden"):
+            if follows or problem.get("cause") in EXPECTED_CAUSES:
                 self._stale |= statement.names.binds
             if not follows:  # It met an older value, as it would not in the student's notebook.
                 self._problems.append(problem)
